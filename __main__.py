@@ -1,0 +1,5 @@
+"""`python -m ucascade`."""
+
+from .tools.cli import main
+
+main()

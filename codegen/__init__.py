@@ -1,0 +1,1 @@
+"""Model to integer code: range proof, C header, native module, host library."""

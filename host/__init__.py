@@ -1,0 +1,1 @@
+"""The PC's work: data sets, training, float reference, evaluation, board link."""

@@ -1,0 +1,1 @@
+"""The commands, each of which parses, calls and prints, and the benchmarks."""

@@ -1,0 +1,90 @@
+"""How a model is scanned: the sizes and strides of its presets, and how hits are merged."""
+
+import itertools
+from collections.abc import Callable
+
+from .base import MAX_LEVEL, MAX_SCORE, MAX_SIDE, Part, require, require_range
+
+MAX_SCALES = 256
+
+
+class Scale(Part, array_like=True):
+    """One size of window."""
+
+    level: int  # the pyramid level that it reads
+    width: int  # of the reported box, in frame pixels
+    height: int
+    stride_x: int  # between windows, in the family's unit (trees: pixels of the level)
+    stride_y: int
+
+    def __post_init__(self) -> None:
+        require_range("a scale's level", self.level, 0, MAX_LEVEL)
+        for side in (self.width, self.height):
+            require_range("a scale's side", side, 2 << self.level, MAX_SIDE - 1)
+        for stride in (self.stride_x, self.stride_y):
+            require_range("a scale's stride", stride, 1, 255)
+
+    @property
+    def side(self) -> int:
+        """The box's short side."""
+        return min(self.width, self.height)
+
+
+class Merge(Part):
+    """How hits become boxes. Overlaps are in sixteenths; 17 is never reached."""
+
+    join: int = 6  # a hit joins the first group whose best hit it overlaps this much (IoU)
+    pooled: bool = True  # a group is its hits' mean box and summed score; else its best hit
+    suppress: int = 5  # a box is dropped if a better one overlaps it this much (IoU) ...
+    contain: int = 11  # ... or they share this much of the smaller of the two
+
+    def __post_init__(self) -> None:
+        for name in ("join", "suppress", "contain"):
+            require_range(name, getattr(self, name), 1, 17)
+
+
+class Preset(Part):
+    """One trade of speed against recall."""
+
+    scales: tuple[Scale, ...]  # smallest first
+    threshold: int  # the default lowest score of a box
+    merge: Merge = Merge()
+    tuning: dict[str, int] = {}  # settings that only the family understands  # noqa: RUF012
+
+    def __post_init__(self) -> None:
+        require_range("the number of scales", len(self.scales), 1, MAX_SCALES)
+        require_range("a preset's threshold", self.threshold, 0, MAX_SCORE)
+        for small, large in itertools.pairwise(self.scales):
+            rising = small.width <= large.width and small.height <= large.height
+            require(rising and small.level <= large.level, "scales are not in order of size")
+
+
+def ladder(
+    width: float,
+    height: float,
+    step: float,
+    level_side: float,
+    strides: Callable[[int, float, float], tuple[int, int]],
+) -> tuple[Scale, ...]:
+    """Scales from `width` by `height` up to the largest frame, each `step` times the last.
+
+    Each reads the highest level on which its short side still spans `level_side` pixels.
+    `strides` is given that level, and the box's width and height on it.
+    """
+    scales: list[Scale] = []
+    while round(max(width, height)) < MAX_SIDE and len(scales) < MAX_SCALES:
+        level = 0
+        while level < MAX_LEVEL and min(width, height) / (2 << level) >= level_side - 1e-6:
+            level += 1
+        stride_x, stride_y = strides(level, width / (1 << level), height / (1 << level))
+        scale = Scale(
+            level=level,
+            width=round(width),
+            height=round(height),
+            stride_x=stride_x,
+            stride_y=stride_y,
+        )
+        if not scales or (scale.width, scale.height) != (scales[-1].width, scales[-1].height):
+            scales.append(scale)
+        width, height = width * step, height * step
+    return tuple(scales)

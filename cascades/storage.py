@@ -1,0 +1,102 @@
+"""The model file, as docs/formats.md describes it, and the models that ship."""
+
+import struct
+import zlib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from .errors import UcascadeError
+from .files import write_atomically
+from .model import Model
+
+VERSION = 1
+SUFFIX = ".ucm"
+MAX_BYTES = 16_000_000
+SHIPPED = Path(__file__).parent / "models"
+
+_MAGIC = b"UCASCADE"
+_HEADER = struct.Struct("<8sIII")  # magic, version, length of the body, CRC-32 of the body
+_TYPES = ("|u1", "|i1", "<i2", "<i4", "<i8")  # narrowest first
+
+
+def encode(model: Model) -> bytes:
+    """The file's bytes. Equal models give equal bytes."""
+    body = msgspec.msgpack.encode(model, enc_hook=_pack, order="deterministic")
+    if len(body) > MAX_BYTES:
+        raise UcascadeError(
+            f"{model.name}: a model may have {MAX_BYTES:,} bytes, not {len(body):,}"
+        )
+    return _HEADER.pack(_MAGIC, VERSION, len(body), zlib.crc32(body)) + body
+
+
+def decode(data: bytes, source: str) -> Model:
+    """The checked model in `data`. Errors name `source`."""
+    if not data.startswith(_MAGIC):
+        xml = data.lstrip().startswith(b"<")
+        hint = "; convert an OpenCV cascade with `ucascade import`" if xml else ""
+        raise UcascadeError(f"{source}: not a ucascade model{hint}")
+    if len(data) < _HEADER.size:
+        raise UcascadeError(f"{source}: the model is cut short")
+    _, version, length, checksum = _HEADER.unpack_from(data)
+    body = data[_HEADER.size :]
+    if version != VERSION:
+        raise UcascadeError(
+            f"{source}: the model has format {version}, and this ucascade reads format {VERSION}: "
+            "upgrade ucascade"
+        )
+    if length > MAX_BYTES:
+        raise UcascadeError(f"{source}: the model is larger than the limit of {MAX_BYTES:,} bytes")
+    if len(body) < length:
+        raise UcascadeError(f"{source}: the model is cut short ({len(body):,} of {length:,} bytes)")
+    if len(body) > length or zlib.crc32(body) != checksum:
+        raise UcascadeError(f"{source}: the model is damaged (its checksum is wrong)")
+    try:
+        return msgspec.msgpack.decode(body, type=Model, dec_hook=_unpack)
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise UcascadeError(f"{source}: the model is not valid: {error}") from error
+
+
+def shipped_names() -> list[str]:
+    return sorted(path.stem for path in SHIPPED.glob(f"*{SUFFIX}"))
+
+
+def load(model: str | Path) -> Model:
+    """Read a model file, or the shipped model of that name if there is no such file."""
+    path = Path(model)
+    if not path.is_file() and str(model) in shipped_names():
+        path = SHIPPED / f"{model}{SUFFIX}"
+    try:
+        with path.open("rb") as file:
+            data = file.read(_HEADER.size + MAX_BYTES + 1)
+    except OSError as error:
+        raise UcascadeError(
+            f"{model}: cannot read the model: {error.strerror} "
+            f"(the shipped models are {', '.join(shipped_names())})"
+        ) from error
+    return decode(data, str(model))
+
+
+def save(model: Model, path: str | Path) -> None:
+    """Write the model to exactly this path. A failure leaves what was there untouched."""
+    write_atomically(Path(path), encode(model))
+
+
+def _pack(value: Any) -> Any:
+    if isinstance(value, np.integer):
+        return int(value)
+    for code in _TYPES:
+        narrowed = value.astype(code)
+        if np.array_equal(narrowed, value):
+            return [code, list(value.shape), narrowed.tobytes()]
+    raise TypeError(f"cannot store an array of {value.dtype}")
+
+
+def _unpack(_: type, value: Any) -> np.ndarray:
+    code, shape, data = msgspec.convert(value, tuple[str, list[int], bytes])
+    if code not in _TYPES or not all(0 <= length <= MAX_BYTES for length in shape):
+        raise ValueError(f"an array has type {code!r} and shape {shape}")
+    # Widened, so that arithmetic on a loaded array does not depend on how narrowly it was stored.
+    return np.frombuffer(data, code).reshape(shape).astype(np.int64)

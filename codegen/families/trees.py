@@ -1,0 +1,163 @@
+"""The trees family as tables for firmware/scanner/trees.h, and its first stage as nested ifs."""
+
+import math
+
+import numpy as np
+
+from ...cascades import trees
+from ...cascades.base import MAX_SCORE, MAX_SIDE
+from ...cascades.presets import Preset
+from ...cascades.trees import Forest, Grid, Judge, Stage, Trees, Tuning
+from ..ranges import Proof, Range
+from ..tables import Tables
+
+BORDER = trees.BORDER
+
+_MAX_HIDDEN = 2047
+_ROOTS = [math.isqrt(share * 64) for share in range(256)]
+_NODE_UNITS = (4, 2, 4, 2, 1, 1)  # see uc_point
+
+
+def fill(tables: Tables, classifier: Trees, preset: Preset) -> None:
+    tuning, stages = Tuning.of(preset), classifier.stages_of(preset)
+    passes = tuning.passes if tuning.judge >= 0 else 0
+    tables.words.add(_grid(classifier.coarse) + _grid(classifier.fine))
+    tables.words.add([tuning.enough, _last_floor(stages), passes])
+    tables.words.add([tuning.best_gain, tuning.total_gain, tuning.bias, len(stages)])
+    step = 0
+    for stage in stages:
+        scores, moves = stage.scores, stage.moves
+        start = tables.bytes.add(_forest(scores))
+        tables.bytes.add(_forest(moves))
+        tables.words.add([len(scores), scores.depth, len(moves), moves.depth, stage.fine, start])
+        tables.words.add([tables.halves.add(stage.floors), step])
+        step += len(scores) + len(moves)
+    if passes:
+        _fill_judge(tables, classifier.judges[tuning.judge])
+
+
+def _grid(grid: Grid) -> list[int]:
+    return [grid.columns, grid.rows, grid.pitch_x, grid.pitch_y]
+
+
+def _forest(forest: Forest) -> np.ndarray:
+    if not len(forest):
+        return np.zeros(0)
+    nodes = (forest.nodes * np.array(_NODE_UNITS)).reshape(len(forest), -1)
+    return np.hstack([nodes, forest.leaves.reshape(len(forest), -1)]) & 255
+
+
+def _last_floor(stages: list[Stage]) -> int:
+    return next((int(stage.floors[-1]) for stage in reversed(stages) if len(stage.floors)), 0)
+
+
+def _fill_judge(tables: Tables, judge: Judge) -> None:
+    hidden = len(judge.hidden_weights)
+    tables.words.add([*_grid(judge.grid), judge.span, hidden])
+    tables.words.add([judge.hidden_shift, judge.output_shift])
+    tables.words.add([tables.bytes.add(_ROOTS), tables.halves.add(judge.output_weights.T)])
+    tables.words.add(judge.output_biases)
+    tables.words.add(judge.hidden_biases)
+    by_fours = judge.hidden_weights.astype(np.int32).reshape(hidden // 4, 4, -1).transpose(0, 2, 1)
+    tables.bytes.add(by_fours + 128)
+
+
+def group_work(classifier: Trees, preset: Preset) -> int:
+    tuning = Tuning.of(preset)
+    if tuning.judge < 0:
+        return 800
+    judge = classifier.judges[tuning.judge]
+    samples = judge.grid.columns * judge.grid.rows
+    return 800 + tuning.passes * (60 * samples + int(3.6 * judge.hidden_weights.size))
+
+
+def prove(proof: Proof, classifier: Trees, preset: Preset) -> None:
+    tuning, stages = Tuning.of(preset), classifier.stages_of(preset)
+    side, corner = Range(1, MAX_SIDE - 1), Range(-MAX_SIDE, MAX_SIDE)
+    judges = [classifier.judges[tuning.judge]] if tuning.judge >= 0 else []
+    for grid in (classifier.coarse, classifier.fine, *(judge.grid for judge in judges)):
+        for count, pitch in ((grid.columns, grid.pitch_x), (grid.rows, grid.pitch_y)):
+            reach = (proof.fits("a side times a pitch", side * pitch) >> 4) * count
+            proof.fits("a point's position", corner * 256 + side * 128 + reach - reach)
+    proof.fits("a move in pixels", side * Range(-trees.MOVE_LIMIT, trees.MOVE_LIMIT) * 2 + 512)
+    total = Range(0, 0)
+    for stage in stages:
+        for leaves in stage.scores.leaves:
+            total = proof.fits("a running sum", total + Range.of(leaves))
+        proof.fits("a stage's move", (Range.of(stage.moves.leaves) | 0) * len(stage.moves))
+    proof.fits("a hit's score below the highest", Range.of(MAX_SCORE) - total + _last_floor(stages),
+               "uint32_t")  # fmt: skip
+    gains = proof.fits("weighted scores", Range(0, 65535) * (tuning.best_gain + tuning.total_gain))
+    for judge in judges:
+        proof.fits("a box's score", (gains >> 8) + tuning.bias + _prove_judge(proof, judge))
+
+
+def _prove_judge(proof: Proof, judge: Judge) -> Range:
+    sample = proof.fits("a blend of four pixels", Range(0, 255) * 16 * 16, "uint16_t") >> 6
+    cell = proof.fits("a cell's histogram", sample * trees.CELL**2, "uint16_t")
+    proof.fits("all cells' histograms", cell * judge.cells)
+    feature = Range(0, _ROOTS[-1])
+    stored = feature * Range(0, 255) * judge.hidden_weights.shape[1]
+    proof.fits("a hidden unit's sum", stored - stored + Range.of(judge.hidden_biases))
+    output = Range(0, 0)
+    for weights, bias in zip(judge.output_weights, judge.output_biases, strict=True):
+        ends = Range(int(weights.clip(max=0).sum()), int(weights.clip(min=0).sum()))
+        output |= proof.fits("an output's sum", ends * _MAX_HIDDEN + int(bias))
+    return output >> judge.output_shift
+
+
+def specialise(classifier: Trees, preset: Preset, function: str) -> str | None:
+    """Nearly all windows end in the first stage, where a node then costs about 7 instructions.
+
+    The offsets are a local array so that a Cortex-M0+ reaches each with one load.
+    """
+    head = classifier.stages_of(preset)[0]
+    if not len(head.scores):
+        return None
+    body: list[str] = []
+    for index, floor in enumerate(head.floors):
+        if index and index % 2 == 0:
+            body.append("scan->work += UC_PAIR_WORK;")
+        body += _branch(head.scores, index, 0, int(floor))
+    trees_text = "\n".join(" " * 12 + line for line in body)
+    return f"""\
+UC_OUTLINE void {function}(uc_scan *scan, int32_t index, const uc_region *region)
+{{
+    int32_t o[{head.scores.nodes.size // 3}];
+    uc_rows rows;
+    uc_open_rows(&rows, scan, index, region, o);
+    while (uc_next_row(&rows)) {{
+        const uint8_t *row = rows.row;
+        const int32_t last = rows.last, step = rows.step;
+        int32_t x;
+        for (x = rows.first; x <= last; x += step) {{
+            const uint8_t *p = row + x;
+            int32_t sum = 0;
+            UC_TRACE_HEAD(rows, x);
+            (void)p;
+{trees_text}
+            uc_later_stages(&rows, x, sum);
+        }}
+    }}
+}}
+"""
+
+
+def _branch(forest: Forest, tree: int, node: int, floor: int) -> list[str]:
+    """One subtree. A test whose leaves are all equal is left out."""
+    count = forest.nodes.shape[1]
+    first = last = node
+    while first < count:
+        first, last = 2 * first + 1, 2 * last + 2
+    leaves = forest.leaves[tree, first - count : last - count + 1, 0]
+    if (leaves == leaves[0]).all():
+        return [f"UC_LEAF({tree}, {leaves[0]}, {floor})"]
+    low, span = (int(value) for value in forest.nodes[tree, node, 4:])
+    a, b = (f"p[o[{2 * (tree * count + node) + which}]]" for which in (0, 1))
+    if low + span < 255:
+        test = f"UC_WITHIN({a} - {b}, {low}, {span})"
+    else:
+        test = {0: f"{a} >= {b}", 1: f"{a} > {b}"}.get(low, f"{a} - {b} >= {low}")
+    inside, outside = (_branch(forest, tree, 2 * node + child, floor) for child in (2, 1))
+    indent = ["    " + line for line in inside], ["    " + line for line in outside]
+    return [f"if ({test}) {{", *indent[0], "} else {", *indent[1], "}"]

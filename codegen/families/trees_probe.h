@@ -1,0 +1,50 @@
+/* For training: what the scanner sees in given boxes, by its own functions. A box is six words,
+   as `mine` stores them. */
+
+static void take_box(ucascade_box *box, const int32_t *hit)
+{
+    uc_set_box(box, hit[1], hit[2], hit[3], hit[4]);
+}
+
+/* The points of the coarse grid row by row, then those of the fine grid if they fit in `size`. */
+EXPORT int read_points(const job *task, const int32_t *hits, int count, uint8_t *out, int size)
+{
+    uc_scan scan;
+    uc_model model;
+    uc_points points;
+    ucascade_box box;
+    int error = begin(&scan, &model, task);
+    for (; !error && count--; hits += 6) {
+        const int32_t *grid = uc_family_words(&model);
+        const uint8_t *end = out + size;
+        int32_t fine, row, column, first_row = 0, first_column = 0;
+        take_box(&box, hits);
+        for (fine = 0; out != end; fine++, grid += UC_GRID_WORDS) {
+            uc_place_points(&scan, uc_scale(&model, hits[0])[UC_LEVEL], &box, fine, &points);
+            for (row = first_row; row < first_row + grid[UC_ROWS]; row++) {
+                for (column = first_column; column < first_column + grid[UC_COLUMNS]; column++) {
+                    *out++ = points.rows[row][points.columns[column]];
+                }
+            }
+            first_row = grid[UC_ROWS];
+            first_column = grid[UC_COLUMNS];
+        }
+    }
+    return error;
+}
+
+/* The judge's features. */
+EXPORT int read_features(const job *task, const int32_t *hits, int count, uint8_t *out, int size)
+{
+    uc_scan scan;
+    uc_model model;
+    ucascade_box box;
+    int error = begin(&scan, &model, task), at;
+    for (; !error && count--; hits += 6) {
+        const uint8_t *features;
+        take_box(&box, hits);
+        features = uc_describe(&scan, uc_judge_words(&model), &box);
+        for (at = 0; at < size; at++) *out++ = features[at];
+    }
+    return error;
+}

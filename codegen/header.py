@@ -1,0 +1,74 @@
+"""A model as one self-contained C header."""
+
+import keyword
+import re
+import unicodedata
+from pathlib import Path
+from typing import NamedTuple
+
+import jinja2
+import numpy as np
+
+from ..cascades.model import Model
+from ..cascades.scan import Scan
+from .families import family_of
+from .library import Scanner
+from .sources import scanner_checksum, scanner_source
+from .tables import build_tables
+
+_RESERVED = re.compile(r"(uc|ucascade)(_.*)?|\d.*|stdint|stddef|main|boot|", re.IGNORECASE)
+
+
+class _Frame(NamedTuple):
+    width: int
+    height: int
+    workspace: int
+    tracker: int
+
+
+def c_name(model: Model) -> str:
+    """The model's name as an identifier that C and `import` both accept."""
+    plain = unicodedata.normalize("NFKD", model.name).encode("ascii", "ignore").decode()
+    name = re.sub(r"[^A-Za-z0-9]+", "_", plain).strip("_")[:48]
+    if _RESERVED.fullmatch(name) or keyword.iskeyword(name):
+        return f"model_{name}".rstrip("_")
+    return name
+
+
+def emit_header(model: Model, scan: Scan, frame: tuple[int, int] | None = None) -> str:
+    """The header, with `scan` as its defaults and, given a frame size, its buffers' sizes."""
+    name, tables = c_name(model), build_tables(model, scan.preset)
+    sizes = None
+    if frame:
+        scanner = Scanner(model, scan)
+        sizes = _Frame(*frame, scanner.workspace_size(*frame), scanner.tracker_size(*frame))
+    template = jinja2.Template(
+        Path(__file__).with_name("header.h.j2").read_text(encoding="utf-8"),
+        trim_blocks=True,
+        keep_trailing_newline=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    return template.render(
+        name=name,
+        preset=scan.preset,
+        family=model.classifier.family,
+        bounds=tables.proof.bounds,
+        checksum=scanner_checksum(),
+        scanner=scanner_source(model.classifier.family),
+        tables=[
+            ("words", "int32_t", _rows(tables.words.array(), 10)),
+            ("halves", "int16_t", _rows(tables.halves.array(), 14)),
+            ("bytes", "uint8_t", _rows(tables.bytes.array(), 24)),
+        ],
+        sweep=family_of(model).specialise(
+            model.classifier, model.presets[scan.preset], f"{name}_sweep"
+        ),
+        frame=sizes,
+        options=model.options(scan),
+    )
+
+
+def _rows(table: np.ndarray, per_row: int) -> list[str]:
+    # C has no literal for the lowest int32_t.
+    texts = [str(value) if value > -(2**31) else "INT32_MIN" for value in table.tolist()]
+    return [",".join(texts[at : at + per_row]) + "," for at in range(0, len(texts), per_row)]

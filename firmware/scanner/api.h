@@ -1,0 +1,37 @@
+/* The types and error codes that a program sees. */
+#ifndef UCASCADE_API_H
+#define UCASCADE_API_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* A detection: its top-left corner and size in pixels, and a score from 0 up. */
+typedef struct { int16_t x, y, w, h; int32_t score; } ucascade_box;
+
+/* A detection in a video. The id stays the same from frame to frame, and counts from 1. */
+typedef struct { int16_t x, y, w, h; int32_t score; int32_t id; } ucascade_object;
+
+/* Start from <name>_defaults(), and change what you need. */
+typedef struct {
+    int32_t min_size;   /* bounds on a box's short side, in pixels; 0 for none */
+    int32_t max_size;
+    int32_t threshold;  /* the lowest score that is reported */
+    int32_t work_limit; /* stop after about this many Cortex-M0+ instructions; 0 for never */
+    int *stopped;       /* if not NULL, set to 1 when the work limit ended the scan, else to 0 */
+#ifdef UCASCADE_TRACE
+    /* For `ucascade verify`: room for trace[0] records of three words, from trace[2] on.
+       trace[1] is set to the number of records, which may be more than were stored. */
+    int32_t *trace;
+#endif
+} ucascade_options;
+
+#define UCASCADE_MAX_SIDE 8192 /* of a frame */
+
+enum {
+    UCASCADE_ERROR_ARGUMENT = -1,  /* a NULL pointer, or a negative capacity or option */
+    UCASCADE_ERROR_FRAME = -2,     /* a side outside 1..UCASCADE_MAX_SIDE, or stride < width */
+    UCASCADE_ERROR_WORKSPACE = -3, /* smaller than <name>_workspace_size() */
+    UCASCADE_ERROR_TRACKER = -4    /* smaller than <name>_tracker_size() */
+};
+
+#endif

@@ -1,0 +1,166 @@
+/* What the parts of the scanner share: the model, the state of one scan, and arithmetic. */
+#ifndef UCASCADE_CORE_H
+#define UCASCADE_CORE_H
+
+#include "api.h"
+
+/* UC_OUTLINE keeps a hot loop in a function of its own: it then has all of a small core's
+   registers to itself, and its own line in a profile. */
+#ifdef __GNUC__
+#define UC_INLINE static inline __attribute__((always_inline, unused))
+#define UC_FUNCTION static __attribute__((unused))
+#define UC_OUTLINE static __attribute__((noinline, unused))
+#define UC_RESTRICT __restrict__
+#else
+#define UC_INLINE static inline
+#define UC_FUNCTION static inline
+#define UC_OUTLINE static inline
+#define UC_RESTRICT
+#endif
+
+/* The scanner needs 32-bit ints, and a right shift that rounds negative numbers down. */
+typedef char uc_check_platform[sizeof(int) >= 4 && (-3 >> 1) == -2 ? 1 : -1];
+
+#define UC_LEVELS 12
+#define UC_MAX_SCORE 16777216
+
+/* The first words of a model. UC_SCALE_WORDS follow for each scale, then the family's own. */
+enum { UC_BORDER, UC_JOIN, UC_POOLED, UC_SUPPRESS, UC_CONTAIN, UC_GROUP_WORK, UC_SCALES,
+       UC_HEADER_WORDS };
+enum { UC_LEVEL, UC_WIDTH, UC_HEIGHT, UC_STRIDE_X, UC_STRIDE_Y, UC_SCALE_WORDS };
+
+typedef struct uc_scan uc_scan;
+typedef struct uc_model uc_model;
+
+/* The windows whose centres lie here are to be scanned. Frame pixels, ends included. */
+typedef struct { int32_t left, top, right, bottom; } uc_region;
+
+/* Hits that are taken to be one object. */
+typedef struct {
+    ucascade_box best;
+    int32_t x, y, w, h, total; /* sums over the hits */
+    int32_t hits;
+} uc_group;
+
+/* A model is three tables, and its family's functions. */
+struct uc_model {
+    const int32_t *words;
+    const int16_t *halves;
+    const uint8_t *bytes;
+    /* The bytes of scratch memory that a frame of this size needs. */
+    size_t (*scratch_size)(const uc_model *model, int32_t width, int32_t height);
+    /* Tries the windows of one scale, and calls uc_hit for each that passes. */
+    void (*sweep)(uc_scan *scan, int32_t scale, const uc_region *region);
+    /* NULL, or may change a group's box and score; a negative score drops it. */
+    void (*refine)(uc_scan *scan, const uc_group *group, ucascade_box *box);
+};
+
+/* Level 0 is the frame. Each further level holds the 2x2 means of the last, rounded down, and
+   repeats its edge pixels words[UC_BORDER] times on every side. */
+typedef struct {
+    const uint8_t *pixels;
+    int32_t width, height, stride;
+} uc_level;
+
+struct uc_scan {
+    const uc_model *model;
+    const ucascade_options *options;
+    uint32_t work; /* spent so far, in about Cortex-M0+ instructions */
+    int stopped;
+    void *scratch; /* the family's; aligned to 4 */
+    uc_group *groups;
+    int32_t group_count, group_capacity;
+    int32_t scale_count; /* the scales that fit in the frame */
+    int32_t top;         /* the level of the largest of them */
+    uc_level levels[UC_LEVELS];
+#ifdef UCASCADE_MINING
+    /* If not NULL, hits go here ungrouped, six words each: scale, x, y, w, h, score. */
+    int32_t *hits, hit_count, hit_capacity;
+#endif
+};
+
+/* A traced scan records each window that it starts, and each step that it takes on it. */
+#ifdef UCASCADE_TRACE
+UC_OUTLINE void uc_trace(const uc_scan *scan, int32_t step, int32_t output, int32_t sum)
+{
+    int32_t *trace = scan->options->trace;
+    if (!trace) return;
+    if (trace[1] < trace[0]) {
+        int32_t *record = trace + 2 + 3 * (size_t)trace[1];
+        record[0] = step;
+        record[1] = output;
+        record[2] = sum;
+    }
+    if (trace[1] < INT32_MAX) trace[1]++;
+}
+#define UC_TRACE(scan, step, output, sum) uc_trace(scan, step, output, sum)
+#else
+#define UC_TRACE(scan, step, output, sum) ((void)0)
+#endif
+#define UC_TRACE_WINDOW(scan, scale, x, y) UC_TRACE(scan, -2 - (scale), x, y)
+#define UC_TRACE_GROUP(scan, x, y) UC_TRACE(scan, -1, x, y)
+
+UC_INLINE int32_t uc_min(int32_t a, int32_t b) { return a < b ? a : b; }
+UC_INLINE int32_t uc_max(int32_t a, int32_t b) { return a > b ? a : b; }
+UC_INLINE int32_t uc_abs(int32_t a) { return a < 0 ? -a : a; }
+UC_INLINE int32_t uc_clamp(int32_t a, int32_t low, int32_t high)
+{
+    return uc_min(uc_max(a, low), high);
+}
+
+/* a / b rounded down, for b > 0. A Cortex-M0+ cannot divide, and `/` would call its runtime. */
+UC_OUTLINE int32_t uc_divide(int32_t a, int32_t b)
+{
+    uint32_t rest = (uint32_t)(a < 0 ? ~a : a), part = (uint32_t)b, bit = 1, quotient = 0;
+    while (part <= rest >> 4) { part <<= 4; bit <<= 4; }
+    while (part <= rest >> 1) { part <<= 1; bit <<= 1; }
+    for (; bit; part >>= 1, bit >>= 1) {
+        if (rest >= part) { rest -= part; quotient |= bit; }
+    }
+    return a < 0 ? ~(int32_t)quotient : (int32_t)quotient;
+}
+
+UC_INLINE const int32_t *uc_scale(const uc_model *model, int32_t index)
+{
+    return model->words + UC_HEADER_WORDS + index * UC_SCALE_WORDS;
+}
+
+UC_INLINE const int32_t *uc_family_words(const uc_model *model)
+{
+    return uc_scale(model, model->words[UC_SCALES]);
+}
+
+/* Whether the work limit has been reached. A sweep asks before each piece of work. */
+UC_INLINE int uc_spent(uc_scan *scan)
+{
+    int32_t limit = scan->options->work_limit;
+    if (limit && scan->work >= (uint32_t)limit) scan->stopped = 1;
+    return scan->stopped;
+}
+
+/* Narrows a run of window centres (*first, *first + step, ... up to *last) to low..high. */
+UC_FUNCTION void uc_narrow(int32_t *first, int32_t *last, int32_t step, int32_t low, int32_t high)
+{
+    if (low > *first) *first += uc_divide(low - *first + step - 1, step) * step;
+    *last = uc_min(*last, high);
+}
+
+UC_INLINE void uc_set_box(ucascade_box *box, int32_t x, int32_t y, int32_t w, int32_t h)
+{
+    box->x = (int16_t)uc_clamp(x, -UCASCADE_MAX_SIDE, UCASCADE_MAX_SIDE);
+    box->y = (int16_t)uc_clamp(y, -UCASCADE_MAX_SIDE, UCASCADE_MAX_SIDE);
+    box->w = (int16_t)uc_clamp(w, 1, UCASCADE_MAX_SIDE - 1);
+    box->h = (int16_t)uc_clamp(h, 1, UCASCADE_MAX_SIDE - 1);
+}
+
+/* Field by field, because a compiler may turn a struct's assignment into a call of memcpy. */
+UC_INLINE void uc_copy_box(ucascade_box *to, const ucascade_box *from)
+{
+    to->x = from->x;
+    to->y = from->y;
+    to->w = from->w;
+    to->h = from->h;
+    to->score = from->score;
+}
+
+#endif

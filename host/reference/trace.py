@@ -1,0 +1,56 @@
+"""Every step of a scan, in the order and form in which the traced C scanner records it.
+
+A record is three numbers. (-2 - scale, x, y) starts a window and (-1, x, y) a group; the records
+(step, output, running sum) that follow belong to it, so its last one is its exit point.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+GROUP = -1
+
+
+class Trace:
+    """Takes steps for many windows at once, and lays them out window by window."""
+
+    def __init__(self, enabled: bool = True) -> None:
+        self.enabled = enabled
+        self._owners: list[np.ndarray] = []
+        self._records: list[np.ndarray] = []
+        self._finished: list[np.ndarray] = []
+
+    def windows(self, scale: int, x: ArrayLike, y: ArrayLike) -> np.ndarray:
+        """Start windows in scan order, ending all earlier ones. Returns their numbers: 0, 1, ..."""
+        return self._start(-2 - scale, x, y)
+
+    def group(self, x: float, y: float) -> None:
+        """Start a group, whose number is 0."""
+        self._start(GROUP, [x], [y])
+
+    def step(
+        self, windows: ArrayLike, step: ArrayLike, output: ArrayLike, total: ArrayLike
+    ) -> None:
+        """Add records to the numbered windows. The four arguments broadcast."""
+        if self.enabled:
+            owners, *columns = (
+                a.ravel() for a in np.broadcast_arrays(windows, step, output, total)
+            )
+            self._owners.append(owners)
+            self._records.append(np.stack(columns, axis=1).astype(np.float64, copy=False))
+
+    def records(self) -> np.ndarray:
+        """All of it, as float64 of shape (n, 3): a value that is not whole stays so."""
+        self._finish()
+        return np.concatenate([np.empty((0, 3)), *self._finished])
+
+    def _start(self, step: int, x: ArrayLike, y: ArrayLike) -> np.ndarray:
+        self._finish()
+        numbers = np.arange(np.size(x))
+        self.step(numbers, step, np.ravel(x), np.ravel(y))
+        return numbers
+
+    def _finish(self) -> None:
+        if self._owners:
+            order = np.argsort(np.concatenate(self._owners), kind="stable")
+            self._finished.append(np.concatenate(self._records).take(order, axis=0))
+            self._owners, self._records = [], []

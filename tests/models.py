@@ -1,0 +1,74 @@
+"""Seeded random models and frames, which reach corners that trained ones do not."""
+
+import numpy as np
+from ucascade.cascades.model import Model
+from ucascade.cascades.presets import Merge, Preset, ladder
+from ucascade.cascades.scan import PRESETS
+from ucascade.cascades.trees import Forest, Grid, Judge, Stage, Trees
+
+
+def _grid(rng, columns, rows):
+    pitch_x, pitch_y = (int(rng.uniform(0.7, 1.6) * 4096 / count) for count in (columns, rows))
+    return Grid(columns=columns, rows=rows, pitch_x=pitch_x, pitch_y=pitch_y)
+
+
+def _forest(rng, trees, depth, outputs, grids):
+    shape = (trees, 2**depth - 1, 2)
+    on_fine = rng.integers(len(grids), size=shape)
+    nodes = np.zeros((*shape[:2], 6), np.int16)
+    for axis, name in enumerate(("rows", "columns")):
+        counts = np.array([getattr(grid, name) for grid in grids])
+        nodes[..., axis:4:2] = rng.integers(counts[on_fine]) + on_fine * counts[0]
+    nodes[..., 4] = rng.choice([-128, -20, -3, 0, 1, 4, 127], shape[:2])
+    nodes[..., 5] = rng.choice([0, 6, 40, 255, 255], shape[:2])
+    return Forest(nodes=nodes, leaves=rng.integers(-128, 128, (trees, 2**depth, outputs)))
+
+
+def _judge(rng):
+    columns, rows = rng.integers(1, 6, 2).tolist()
+    return Judge(
+        grid=_grid(rng, 4 * columns + 2, 4 * rows + 2),
+        span=int(rng.integers(16, 60)),
+        hidden_weights=rng.integers(-128, 128, (8, columns * rows * 8)),
+        hidden_biases=rng.integers(-9000, 9000, 8),
+        hidden_shift=5,
+        output_weights=rng.integers(-4095, 4096, (5, 8)),
+        output_biases=rng.integers(0, 1 << 22, 5),
+        output_shift=16,
+    )
+
+
+def random_trees(seed=0, name="toy"):
+    """A model of the trees family that passes a few windows in a hundred."""
+    rng = np.random.default_rng(seed)
+    grids = [_grid(rng, *rng.integers(4, 30, 2).tolist()) for _ in range(2)]
+    stages = []
+    for index, trees in enumerate((6, 4, 0, 5)):
+        usable = grids[: 1 + (index > 1)]
+        scores = _forest(rng, trees, int(rng.integers(1, 5)), 1, usable)
+        moves = _forest(rng, 2 * (index in (1, 2)), 3, 4, usable)
+        floors = rng.integers(-60, 40, trees)
+        stages.append(Stage(scores=scores, floors=floors, moves=moves, fine=index > 1))
+    width, height = rng.uniform(10, 30, 2)
+    presets = {
+        preset: Preset(
+            scales=ladder(width, height, 1.5 - 0.1 * k, 9, lambda *_, k=k: (5 - k, 4 - k)),
+            threshold=20,
+            merge=Merge(pooled=k != 0),
+            tuning={"judge": min(k, 1) - 1, "passes": max(k, 1), "enough": 2 + k, "head": 10 - 5 * k,
+                    "best_gain": 40, "total_gain": 9, "bias": 3, "length": 3 + k},
+        )
+        for k, preset in enumerate(PRESETS)
+    }  # fmt: skip
+    trees = Trees(coarse=grids[0], fine=grids[1], stages=tuple(stages), judges=(_judge(rng),))
+    return Model(name=name, classifier=trees, presets=presets, min_size=10)
+
+
+def blobs(seed=0, width=160, height=120):
+    """A frame with detail at several sizes."""
+    rng = np.random.default_rng(seed)
+    frame = np.zeros((height, width))
+    for size in (1, 3, 8, 20):
+        coarse = rng.normal(0, 6 * size**0.6, (height // size + 1, width // size + 1))
+        frame += coarse.repeat(size, 0).repeat(size, 1)[:height, :width]
+    return (frame + 128).clip(0, 255).astype(np.uint8)

@@ -1,0 +1,128 @@
+"""A model with its scan settings, as Python programs use it."""
+
+import dataclasses
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypedDict, TypeVar, Unpack
+
+import numpy as np
+
+from ..cascades import storage
+from ..cascades.errors import UcascadeError
+from ..cascades.files import write_atomically
+from ..cascades.model import Model
+from ..cascades.scan import Box, Scan, Tracked
+from ..codegen.library import Scanner
+from .images import read_gray, to_gray
+
+_Row = TypeVar("_Row", Box, Tracked)
+_KEPT_SCANNERS = 8
+
+
+class Settings(TypedDict, total=False):
+    """The fields of Scan, as keywords."""
+
+    preset: str
+    min_size: int | None
+    max_size: int | None
+    threshold: int | None
+    work_limit: int | None
+
+
+class Detections(list[_Row]):
+    """A list of boxes, best first. `stopped` is True if the work limit cut the scan short."""
+
+    def __init__(self, boxes: Iterable[_Row] = (), stopped: bool = False) -> None:
+        super().__init__(boxes)
+        self.stopped = stopped
+
+
+class Tracker:
+    """Follows objects through one video's frames. A change of frame size starts it afresh."""
+
+    def __init__(self, scanner: Scanner) -> None:
+        self._scanner = scanner
+        self._shape: tuple[int, ...] = ()
+        self._state = bytearray()
+
+    def track(self, image: Any) -> Detections[Tracked]:
+        """The objects in the next frame, each with an id that stays the same."""
+        pixels = _pixels_of(image)
+        if pixels.shape != self._shape:
+            self._shape = pixels.shape
+            self._state = bytearray(self._scanner.tracker_size(pixels.shape[1], pixels.shape[0]))
+        return Detections(*self._scanner.track(pixels, self._state))
+
+
+class Detector:
+    """Runs the board's own integer code on this computer. Threads may share one."""
+
+    def __init__(self, model: Model, scan: Scan | None = None) -> None:
+        self.model = model
+        self.scan = scan or Scan()
+        self._scanners: dict[Scan, Scanner] = {}
+
+    def __repr__(self) -> str:
+        return f"<Detector {self.name!r}, {self.scan.preset}, threshold {self.threshold}>"
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    @property
+    def threshold(self) -> int:
+        """The lowest score that `detect` reports unless it is given another."""
+        return self.model.options(self.scan).threshold
+
+    def detect(self, image: Any, **settings: Unpack[Settings]) -> Detections[Box]:
+        """The boxes in an image: a path, a NumPy array (grey, RGB or RGBA) or a Pillow image."""
+        pixels = _pixels_of(image)
+        return Detections(*self._scanner(settings).detect(pixels))
+
+    def tracker(self, **settings: Unpack[Settings]) -> Tracker:
+        """A new tracker, for one video."""
+        return Tracker(self._scanner(settings))
+
+    def save(self, path: str | Path) -> None:
+        """Write the model file. The scan settings are not part of it."""
+        storage.save(self.model, path)
+
+    def emit(
+        self, folder: str | Path, frame: tuple[int, int] | None = None, **settings: Unpack[Settings]
+    ) -> Path:
+        """Write the C header into a folder, with the settings as its defaults. Returns its path."""
+        from ..codegen.header import c_name, emit_header  # brings in the template engine
+
+        path = Path(folder) / f"{c_name(self.model)}.h"
+        header = emit_header(self.model, _changed(self.scan, settings), frame)
+        write_atomically(path, header.encode())
+        return path
+
+    def _scanner(self, settings: Settings) -> Scanner:
+        scan = _changed(self.scan, settings)
+        scanner = self._scanners.get(scan)
+        if scanner is None:
+            if len(self._scanners) >= _KEPT_SCANNERS:
+                self._scanners.clear()
+            scanner = self._scanners[scan] = Scanner(self.model, scan)
+        return scanner
+
+
+def load(model: str | Path, **settings: Unpack[Settings]) -> Detector:
+    """The detector in a model file, or a shipped one by name. `settings` become its defaults."""
+    return Detector(storage.load(model), _changed(Scan(), settings))
+
+
+def _changed(scan: Scan, settings: Settings) -> Scan:
+    for name, value in settings.items():
+        if name not in Settings.__annotations__:
+            known = ", ".join(Settings.__annotations__)
+            raise TypeError(f"there is no setting {name!r}: the settings are {known}")
+        if name != "preset" and isinstance(value, str):
+            raise UcascadeError(f"{name} is the text {value!r}: it must be a whole number")
+    return dataclasses.replace(scan, **settings) if settings else scan
+
+
+def _pixels_of(image: Any) -> np.ndarray:
+    return read_gray(os.fspath(image)) if isinstance(image, str | os.PathLike) else to_gray(image)

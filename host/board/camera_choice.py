@@ -1,0 +1,156 @@
+"""From `--camera` and what the board has, to the driver files and settings that flash installs."""
+
+import ast
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...cascades.errors import UcascadeError
+from .camera_catalogue import CAMERAS, Driver
+
+DRIVERS = Path(__file__).parent.parent.parent / "firmware" / "cameras"
+CAMERA_FIRMWARE = "https://github.com/cnadler86/micropython-camera-API/releases"
+
+_SETTINGS = re.compile(r"(.*?)((?:,\s*\w+\s*=[^,]*)*)", re.DOTALL)
+
+Setting = int | str
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What `probe` found on a board."""
+
+    platform: str  # sys.platform
+    machine: str  # sys.implementation._machine, which ends in the chip's name
+    driver: str = ""  # in the firmware: "esp32", "esp32-old", "openmv" or none
+    sensor: str = ""  # on an RP2's default pins: "hm01b0", "ov7670" or none
+
+
+@dataclass(frozen=True)
+class CameraPlan:
+    """What a camera needs on the board: `module.open_camera(w, h, buffers, **settings)`."""
+
+    name: str
+    module: str
+    files: Mapping[str, bytes]  # by their names on the board
+    settings: Mapping[str, Setting] = field(default_factory=dict)
+    frames: tuple[tuple[int, int], ...] = ()  # the sizes that it gives, smallest first; (): any
+    most_buffers: int = 1  # it holds min(buffers, most_buffers) frames on the MicroPython heap
+
+    def check_frame(self, width: int, height: int) -> None:
+        if self.frames and (width, height) not in self.frames:
+            sizes = ", ".join(f"{w}x{h}" for w, h in self.frames)
+            raise UcascadeError(f"the camera {self.name} gives {sizes}, not {width}x{height}")
+
+
+def probe(run: Callable[[str], str], wanted: str | None) -> Facts:
+    """Look at a board. `run` executes MicroPython source there and returns what it printed.
+
+    An RP2's pins are touched only when no camera is `wanted` by name.
+    """
+    survey = (DRIVERS / "survey.py").read_text(encoding="utf-8")
+    printed = run(f"{survey}\nprint('camera facts', repr(_uc_survey({wanted is None})))")
+    found = re.search(r"camera facts (\(.*\))", printed)
+    if not found:
+        raise UcascadeError("the board did not say which camera it has; try again")
+    return Facts(*ast.literal_eval(found[1]))
+
+
+def choose_camera(wanted: str | None, facts: Facts) -> CameraPlan | None:
+    """The plan for NAME or FILE.py, each with optional `,key=value` settings.
+
+    None means that nothing was asked for and the board has no camera.
+    """
+    if wanted is None:
+        wanted = _default(facts)
+        if wanted is None:
+            return None
+    name, settings = _parse(wanted)
+    if name.lower().endswith(".py"):
+        return _own_camera(Path(name).expanduser(), settings)
+    name = name.lower().replace("_", "-")
+    if name not in CAMERAS:
+        raise UcascadeError(
+            f"there is no camera called {name!r}: choose {', '.join(CAMERAS)}, pc, "
+            "or a driver of your own as FILE.py"
+        )
+    camera = CAMERAS[name]
+    driver = camera.driver
+    _check_board(name, driver, facts)
+    if camera.chip and _chip(facts) != camera.chip:
+        raise UcascadeError(f"the pins of {name} are for an {camera.chip}, not {facts.machine}")
+    settings = {**camera.settings, **settings}
+    driver.check(name, settings)
+    files = {f"uc_camera_{file}.py": (DRIVERS / f"{file}.py").read_bytes() for file in driver.files}
+    module = f"uc_camera_{driver.files[0]}"
+    return CameraPlan(name, module, files, settings, driver.frames, driver.most_buffers)
+
+
+def _default(facts: Facts) -> str | None:
+    if facts.driver:
+        return facts.driver.removesuffix("-old")
+    # These chips are nearly always bought with a camera, so missing firmware is worth a stop.
+    if facts.platform == "esp32" and _chip(facts) in ("ESP32", "ESP32S3"):
+        return "esp32"
+    return facts.sensor or None
+
+
+def _chip(facts: Facts) -> str:
+    return facts.machine.rpartition(" with ")[2].upper().replace("-", "")
+
+
+def _parse(wanted: str) -> tuple[str, dict[str, Setting]]:
+    match = _SETTINGS.fullmatch(wanted)
+    assert match is not None
+    settings: dict[str, Setting] = {}
+    for pair in match[2].split(",")[1:]:
+        key, _, value = (part.strip() for part in pair.partition("="))
+        settings[key] = int(value) if re.fullmatch(r"-?[0-9]{1,18}", value) else value
+    return match[1].strip(), settings
+
+
+def _check_board(name: str, driver: Driver, facts: Facts) -> None:
+    if driver.needs in (facts.driver, "rp2" if facts.platform == "rp2" else None):
+        return
+    if driver.needs != "esp32" or facts.platform != "esp32":
+        needs = {"esp32": "an ESP32", "rp2": "an RP2040 or RP2350", "openmv": "OpenMV's firmware"}
+        raise UcascadeError(
+            f"the camera {name} needs {needs[driver.needs]}, and this board is {facts.machine}"
+        )
+    builds = {
+        "ESP32": "ESP32_GENERIC-SPIRAM, or AI_THINKER for an ESP32-CAM",
+        "ESP32S2": "ESP32_GENERIC_S2",
+        "ESP32S3": "ESP32_GENERIC_S3-SPIRAM_OCT, or your board's own, such as XIAO_ESP32S3",
+    }
+    chip = _chip(facts)
+    if chip not in builds:
+        raise UcascadeError(
+            f"there is no camera driver for the {chip}: use --camera pc to send frames from the "
+            "PC, or --camera FILE.py for a driver of your own"
+        )
+    cause = (
+        "this firmware's `camera` module is the older driver, whose last build is MicroPython 1.21"
+        if facts.driver == "esp32-old"
+        else "this ESP32 firmware has no camera driver (the stock builds have none)"
+    )
+    raise UcascadeError(
+        f"{cause}. Get the build {builds[chip]}, from {CAMERA_FIRMWARE}, and install it with "
+        "--firmware FILE. With no camera, use --camera pc to send frames from the PC."
+    )
+
+
+def _own_camera(path: Path, settings: dict[str, Setting]) -> CameraPlan:
+    try:
+        source = path.read_text(encoding="utf-8-sig")
+        names = {
+            getattr(node, "asname", None) or getattr(node, "name", None) or getattr(node, "id", "")
+            for node in ast.walk(ast.parse(source))
+        }
+    except OSError as error:
+        raise UcascadeError(f"{path}: cannot read it: {error.strerror}") from error
+    except (SyntaxError, ValueError) as error:
+        raise UcascadeError(f"{path}: this is not Python in UTF-8: {error}") from error
+    if "open_camera" not in names:
+        raise UcascadeError(f"{path}: a camera must define open_camera(width, height, ...)")
+    return CameraPlan(path.name, "uc_camera_own", {"uc_camera_own.py": source.encode()}, settings)

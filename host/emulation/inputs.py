@@ -1,0 +1,27 @@
+"""The frames that `bench` counts on."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from .. import video
+from ..images import fit
+
+DEFAULT_FRAME = (320, 240)
+
+
+def bench_frames(
+    inputs: Sequence[str | Path], size: tuple[int, int] | None = None
+) -> Iterator[tuple[str, np.ndarray]]:
+    """Named frames, all fitted to `size`; with no size, those that DEFAULT_FRAME cannot hold."""
+    width, height = size or DEFAULT_FRAME
+    if not inputs:
+        from ..verification.frames import texture
+
+        for seed in range(4):
+            yield f"texture {seed}", texture(np.random.default_rng(seed), width, height)
+        return
+    for name, pixels in video.frames(inputs):
+        too_large = pixels.shape[0] > height or pixels.shape[1] > width
+        yield name, fit(pixels, width, height) if size or too_large else pixels

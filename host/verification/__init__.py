@@ -1,0 +1,1 @@
+"""Comparing the integer code with the float reference, bit by bit."""

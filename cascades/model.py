@@ -3,11 +3,12 @@
 from typing import NamedTuple, TypeAlias
 
 from .base import MAX_SIDE, Part, require, require_range
+from .bhog import BinaryHog
 from .presets import Preset
 from .scan import PRESETS, Scan
 from .trees import Trees
 
-Classifier: TypeAlias = Trees
+Classifier: TypeAlias = Trees | BinaryHog
 
 
 class Options(NamedTuple):

@@ -1,0 +1,74 @@
+"""The bhog family as tables for firmware/scanner/bhog.h."""
+
+import math
+
+import numpy as np
+
+from ...cascades.base import MAX_SCORE, MAX_SIDE
+from ...cascades.bhog import CELL, MARGIN, SCORE_ONE, BinaryHog, Tuning
+from ...cascades.presets import Preset
+from ..ranges import Proof, Range
+from ..tables import Tables
+
+BORDER = 0
+
+_TONES = [math.isqrt(256 * grey) for grey in range(256)]
+_MASKS = {"and": (-1, 0), "or": (-1, -1), "xor": (0, -1), "none": (0, 0)}  # BOTH and ONE
+_LARGEST_KEY = 32767
+
+
+def fill(tables: Tables, classifier: BinaryHog, preset: Preset) -> None:
+    tuned = classifier.tuned(preset)
+    window, gate = tuned.window, tuned.gate
+    bases = np.stack([_words(base) for base in tuned.bases])
+    sure = Tuning.of(preset).sure * (MARGIN // SCORE_ONE)
+    tables.words.add([window.columns, window.rows, window.box_width, window.box_height])
+    tables.words.add([window.epsilon, *window.gains, *_MASKS[window.operator]])
+    tables.words.add([bases.shape[1], len(gate), sure, len(bases)])
+    tables.words.add(np.column_stack([tuned.weights, tuned.biases, bases]))
+    row, column, corner = gate.places.astype(int).T
+    offsets = 4 * (2 * (window.rows - 1) * column + row) + corner
+    tables.halves.add(np.column_stack([offsets, gate.floors]))
+    tables.bytes.add(_TONES)
+    tables.bytes.add(gate.leaves.astype(int) + 128)
+
+
+def _words(base: np.ndarray) -> np.ndarray:
+    """In the order of uc_bhog_gather, and filled up to whole threes."""
+    blocks = base.astype(np.uint8).transpose(1, 0, 2)
+    codes = np.concatenate([part.ravel() for part in np.split(blocks, [4, 8], axis=2)])
+    return np.pad(codes, (0, -len(codes) % 12)).view("<i4")
+
+
+def group_work(classifier: BinaryHog, preset: Preset) -> int:
+    return 800
+
+
+def prove(proof: Proof, classifier: BinaryHog, preset: Preset) -> None:
+    tuned = classifier.tuned(preset)
+    window = tuned.window
+    for cells, samples in ((window.columns, window.box_width), (window.rows, window.box_height)):
+        reach = (MAX_SIDE * 256 // samples) * CELL * (cells + 4)
+        proof.fits("a sample's position", Range(0, MAX_SIDE * 256) + Range(-reach, reach))
+    proof.fits("a blend of four pixels", Range(0, 255) * 16 * 16, "uint16_t")
+    # A gradient's steps along its two directions add up to no more than its longer component.
+    steps = proof.fits("a cell's histogram", Range.of(np.array(_TONES)) * CELL**4, "uint16_t")
+    proof.fits("a bin times its gain", steps * Range.of(window.gains))
+    energy = proof.fits("a block's squared norm", (steps >> 4) * (steps >> 4) * 5 * 4)
+    proof.fits("the largest key above that", Range.of(_LARGEST_KEY**2 - 1) - energy - window.epsilon,
+               "uint32_t")  # fmt: skip
+    total = Range(0, 0)
+    for leaves in tuned.gate.leaves:
+        total = proof.fits("the gate's running sum", total + Range.of(leaves))
+    total = Range(0, 0)
+    for base, weight, bias in zip(tuned.bases, tuned.weights, tuned.biases, strict=True):
+        plus = int(np.bitwise_count(base).sum())
+        output = proof.fits("a base's output", Range(plus - window.bits, plus) * int(weight))
+        total = proof.fits("the SVM's running sum", total + output + int(bias))
+        score = proof.fits("the SVM's sum above the margin's lower edge", total + MARGIN) >> 14
+        proof.fits("a hit's score below the highest", Range.of(MAX_SCORE) - score, "uint32_t")
+
+
+def specialise(classifier: BinaryHog, preset: Preset, function: str) -> str | None:
+    """Nearly all of the time goes to the features, which are the same for every model."""
+    return None

@@ -3,7 +3,7 @@
 import struct
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -17,6 +17,8 @@ SUFFIX = ".ucm"
 MAX_BYTES = 16_000_000
 SHIPPED = Path(__file__).parent / "models"
 
+T = TypeVar("T")
+
 _MAGIC = b"UCASCADE"
 _HEADER = struct.Struct("<8sIII")  # magic, version, length of the body, CRC-32 of the body
 _TYPES = ("|u1", "|i1", "<i2", "<i4", "<i8")  # narrowest first
@@ -24,16 +26,26 @@ _TYPES = ("|u1", "|i1", "<i2", "<i4", "<i8")  # narrowest first
 
 def encode(model: Model) -> bytes:
     """The file's bytes. Equal models give equal bytes."""
-    body = msgspec.msgpack.encode(model, enc_hook=_pack, order="deterministic")
-    if len(body) > MAX_BYTES:
+    data = seal(model)
+    if len(data) > MAX_BYTES:
         raise UcascadeError(
-            f"{model.name}: a model may have {MAX_BYTES:,} bytes, not {len(body):,}"
+            f"{model.name}: a model may have {MAX_BYTES:,} bytes, not {len(data):,}"
         )
-    return _HEADER.pack(_MAGIC, VERSION, len(body), zlib.crc32(body)) + body
+    return data
 
 
 def decode(data: bytes, source: str) -> Model:
     """The checked model in `data`. Errors name `source`."""
+    return unseal(data, Model, source)
+
+
+def seal(value: object) -> bytes:
+    """A model, or a piece of one, in the file's format."""
+    body = msgspec.msgpack.encode(value, enc_hook=_pack, order="deterministic")
+    return _HEADER.pack(_MAGIC, VERSION, len(body), zlib.crc32(body)) + body
+
+
+def unseal(data: bytes, kind: type[T], source: str) -> T:
     if not data.startswith(_MAGIC):
         xml = data.lstrip().startswith(b"<")
         hint = "; convert an OpenCV cascade with `ucascade import`" if xml else ""
@@ -54,7 +66,7 @@ def decode(data: bytes, source: str) -> Model:
     if len(body) > length or zlib.crc32(body) != checksum:
         raise UcascadeError(f"{source}: the model is damaged (its checksum is wrong)")
     try:
-        return msgspec.msgpack.decode(body, type=Model, dec_hook=_unpack)
+        return msgspec.msgpack.decode(body, type=kind, dec_hook=_unpack)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise UcascadeError(f"{source}: the model is not valid: {error}") from error
 
@@ -85,8 +97,8 @@ def save(model: Model, path: str | Path) -> None:
 
 
 def _pack(value: Any) -> Any:
-    if isinstance(value, np.integer):
-        return int(value)
+    if isinstance(value, np.generic):
+        return value.item()
     for code in _TYPES:
         narrowed = value.astype(code)
         if np.array_equal(narrowed, value):

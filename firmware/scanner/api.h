@@ -20,7 +20,8 @@ typedef struct {
     int *stopped;       /* if not NULL, set to 1 when the work limit ended the scan, else to 0 */
 #ifdef UCASCADE_TRACE
     /* For `ucascade verify`: room for trace[0] records of three words, from trace[2] on.
-       trace[1] is set to the number of records, which may be more than were stored. */
+       trace[1] is set to the number of records, which may be more than were stored. If it is -n
+       at the call, the first n records are left out, and not counted. */
     int32_t *trace;
 #endif
 } ucascade_options;

@@ -85,7 +85,7 @@ UC_OUTLINE void uc_trace(const uc_scan *scan, int32_t step, int32_t output, int3
 {
     int32_t *trace = scan->options->trace;
     if (!trace) return;
-    if (trace[1] < trace[0]) {
+    if ((uint32_t)trace[1] < (uint32_t)trace[0]) {
         int32_t *record = trace + 2 + 3 * (size_t)trace[1];
         record[0] = step;
         record[1] = output;

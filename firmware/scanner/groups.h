@@ -37,14 +37,14 @@ UC_OUTLINE uc_group *uc_find_group(uc_scan *scan, const ucascade_box *box)
 /* A place for a new group: a free one, or that of the weakest if it is weaker than `score`. */
 UC_FUNCTION uc_group *uc_new_group(uc_scan *scan, int32_t score)
 {
-    uc_group *group = scan->groups, *weakest = group, *end = group + scan->group_count;
+    uc_group *group = scan->groups, *weakest = group;
+    int32_t left = scan->group_count;
     if (scan->group_count < scan->group_capacity) {
         /* Charged now, so that a scan stopped by its work limit can still finish its groups. */
         scan->work += (uint32_t)scan->model->words[UC_GROUP_WORK];
-        scan->group_count++;
-        return end;
+        return group + scan->group_count++;
     }
-    for (; group != end; group++) {
+    for (; left; left--, group++) {
         if (group->best.score < weakest->best.score) weakest = group;
     }
     return weakest->best.score < score ? weakest : NULL;

@@ -87,7 +87,7 @@ UC_FUNCTION int uc_begin(uc_scan *scan, const uc_model *model, const uint8_t *pi
     scan->hits = NULL;
 #endif
 #ifdef UCASCADE_TRACE
-    if (options->trace) options->trace[1] = 0;
+    if (options->trace && options->trace[1] > 0) options->trace[1] = 0;
 #endif
     while (!(uc_min(width, height) >> least)) least--;
     uc_build_pyramid(scan, uc_max(scan->top, least),

@@ -113,8 +113,8 @@ UC_FUNCTION void uc_track_scale(uc_scan *scan, const uc_tracker *tracker, int32_
 UC_FUNCTION uc_track *uc_claim_track(uc_tracker *tracker, const ucascade_box *box)
 {
     uc_track *track, *nearest = NULL;
-    int32_t size = box->w + box->h, least = 2 * size;
-    for (track = tracker->tracks; track != tracker->tracks + tracker->count; track++) {
+    int32_t size = box->w + box->h, least = 2 * size, left = tracker->count;
+    for (track = tracker->tracks; left; left--, track++) {
         const ucascade_box *was = &track->box;
         int32_t distance = uc_abs(2 * (box->x - was->x) + box->w - was->w) +
                            uc_abs(2 * (box->y - was->y) + box->h - was->h) +
@@ -138,14 +138,15 @@ UC_FUNCTION uc_track *uc_claim_track(uc_tracker *tracker, const ucascade_box *bo
 UC_FUNCTION void uc_age_tracks(uc_tracker *tracker)
 {
     uc_track *track, *kept = tracker->tracks;
-    for (track = kept; track != tracker->tracks + tracker->count; track++) {
+    int32_t left = tracker->count;
+    for (track = kept, tracker->count = 0; left; left--, track++) {
         if (track->missed < 0 || track->missed >= UC_PATIENCE) continue;
         uc_copy_box(&kept->box, &track->box);
         kept->id = track->id;
         kept->missed = track->missed + 1;
         kept++;
+        tracker->count++;
     }
-    for (tracker->count = 0; tracker->tracks + tracker->count != kept;) tracker->count++;
 }
 
 /* Returns whether the tracker had to start afresh. */

@@ -1,0 +1,1 @@
+"""Learning a model. What all methods share is here; each method has a folder of its own."""

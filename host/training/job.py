@@ -1,0 +1,105 @@
+"""What a training method is given."""
+
+import hashlib
+import shutil
+import sys
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from tqdm import tqdm
+
+from ...cascades import storage
+from ...cascades.errors import UcascadeError
+from ...cascades.files import write_atomically
+from ...codegen.compiler import cache_folder
+from ...codegen.sources import scanner_checksum
+from ..parallel import ordered_map
+from .boosting import Rule
+from .material import Material
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class Progress:
+    """A bar with the time left on a terminal, and a line now and then elsewhere."""
+
+    def __init__(self, quiet: bool = False) -> None:
+        self._quiet = quiet
+        self._bar = tqdm(
+            total=1.0,
+            disable=quiet,
+            smoothing=0,
+            miniters=0,
+            mininterval=0.2 if sys.stderr.isatty() else 10,
+            maxinterval=float("inf"),
+            bar_format="{percentage:3.0f}% |{bar:20}| {elapsed}, {remaining} left: {desc}"
+            + ("" if sys.stderr.isatty() else "\n"),
+        )
+
+    def reach(self, share: float, doing: str) -> None:
+        """Say that this share of the run's time, from 0 to 1, has passed."""
+        self._bar.set_description_str(doing, refresh=False)
+        self._bar.update(max(min(share, 1.0) - self._bar.n, 0))
+
+    def say(self, line: str) -> None:
+        if not self._quiet:
+            self._bar.write(line, file=sys.stderr)
+
+    def close(self) -> None:
+        self._bar.close()
+
+
+@dataclass
+class Job:
+    """One run. Its result depends on all but `threads` and `progress`."""
+
+    name: str
+    material: Material
+    method: str = "trees"
+    seed: int = 0
+    rule: Rule | None = None  # None: the method's own
+    settings: Mapping[str, float] = field(default_factory=dict)  # every key of its SETTINGS
+    threads: int = 1
+    progress: Progress = field(default_factory=lambda: Progress(quiet=True))
+
+    def rng(self, *purpose: str | int) -> np.random.Generator:
+        """Random numbers that depend only on the seed and on what they are for."""
+        return np.random.default_rng([self.seed, zlib.crc32(repr(purpose).encode())])
+
+    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        """`function` of each item, in order, on all threads. `items` may be endless."""
+        return ordered_map(function, items, self.threads)
+
+    def checkpoint(self, name: str, kind: type[T], make: Callable[[], T]) -> T:
+        """`make()`, or what it gave in an interrupted run with the same inputs.
+
+        `kind` is made of what a model file can hold: Parts, arrays, numbers, tuples.
+        """
+        path = self._folder() / f"{name}.step"
+        if path.exists():
+            try:
+                result = storage.unseal(path.read_bytes(), kind, str(path))
+                self.progress.say(f"Resuming: {name} is taken from the interrupted run.")
+                return result
+            except UcascadeError:
+                pass  # damaged, so it is made again
+        data = storage.seal(make())
+        write_atomically(path, data)
+        return storage.unseal(data, kind, str(path))  # so that a resumed run sees the same types
+
+    def discard_checkpoints(self) -> None:
+        shutil.rmtree(self._folder(), ignore_errors=True)
+
+    def _folder(self) -> Path:
+        inputs = (self.material.digest, self.method, self.seed, self.rule, scanner_checksum())
+        key = hashlib.sha256(repr((inputs, sorted(self.settings.items()), _CODE)).encode())
+        return cache_folder() / "runs" / key.hexdigest()[:32]
+
+
+# A run is not resumed by another version of the trainer.
+_CODE = [zlib.crc32(path.read_bytes()) for path in sorted(Path(__file__).parent.rglob("*.py"))]

@@ -1,0 +1,208 @@
+"""Labelled images as a method takes them: cut up, split, and measured."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from ...cascades.errors import UcascadeError
+from ..datasets.example import Example
+from ..parallel import ordered_map
+from . import scenes, splitting
+from .backgrounds import FRAME_AREA, Backdrop
+from .cutouts import Cutout, Cutouts, cut
+from .positives import Jitter
+from .symmetry import is_symmetric
+
+MAX_IMAGES = 20_000  # of those with labels, and of backgrounds; more are sampled
+MAX_OBJECTS = 60_000
+MIN_SIDE = 8  # of an object that can be found
+_SMALLEST_USED = 5
+_BACKDROP_BYTES = 700_000_000
+_ENOUGH_FRAMES = 2500  # of real background; with fewer, scenes are generated
+_SCENES = 400
+
+
+@dataclass(frozen=True)
+class Half:
+    """The training or the validation part."""
+
+    cutouts: Cutouts
+    backdrops: list[Backdrop]
+    examples: list[Example]
+
+
+@dataclass(frozen=True)
+class Material:
+    train: Half
+    valid: Half
+    aspect: float  # the usual box's width over its height
+    min_size: int  # the smallest short side to scan for
+    margin: float  # real surroundings of the usual box, as a share of its short side
+    jitter: Jitter
+    real_frames: float  # of training background that was not generated
+    whole_scenes: bool  # whether the labelled images are scenes, and not crops or sheets
+    held_out: bool  # False if the validation objects are also training objects
+    notes: list[str]  # what the user should hear about the data
+    digest: str  # of all that a method can see
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user may say about the data. None leaves it to the data."""
+
+    backgrounds_only: bool = False  # take no negatives from outside the boxes
+    min_size: int | None = None
+    mirror: bool | None = None
+    rotate: float = 0.0
+
+
+class _Digested(NamedTuple):
+    cutouts: list[Cutout]
+    backdrop: Backdrop | None
+    thumbnail: np.ndarray
+    frame_share: float  # how much smaller things are when the image is a camera's frame
+
+
+def prepare(
+    examples: Sequence[Example],
+    backgrounds: Sequence[Example],
+    choices: Choices,
+    seed: int,
+    threads: int,
+    cutout_size: int = 48,
+) -> Material:
+    """Read every image once. The root of a cutout's box's area is at most `cutout_size`."""
+    rng, notes = np.random.default_rng([seed, 1]), []
+    examples = _within_limits([e for e in examples if e.split != "test"], "labelled", rng, notes)
+    backgrounds = _within_limits(backgrounds, "background", rng, notes)
+    area = min(_BACKDROP_BYTES / max(len(examples) + len(backgrounds), 1), 4 * FRAME_AREA)
+
+    def digest(example: Example) -> _Digested:
+        wanted = not (choices.backgrounds_only and len(example.boxes))
+        return _digest(example, cutout_size, area if wanted else 0)
+
+    read = list(ordered_map(digest, examples, threads))
+    objects = np.array([len(item.cutouts) for item in read], int)
+    if not objects.sum():
+        raise UcascadeError(
+            f"the training data has no box of at least {_SMALLEST_USED} pixels a side "
+            f"(it has {len(examples)} images outside any test split)"
+        )
+    if tiny := sum(len(example.boxes) for example in examples) - objects.sum():
+        notes.append(f"{tiny} boxes under {_SMALLEST_USED} pixels are too small to learn from.")
+    held = _held_out(examples, read, objects, rng, notes)
+    held_out = bool(objects[held].any())
+
+    plain = [item.backdrop for item in ordered_map(digest, backgrounds, threads)]
+    given = [item.backdrop for item in read] + plain
+    backdrop_held = np.r_[held, splitting.hold_out_runs(len(plain))]
+    backdrops = [
+        [b for b, h in zip(given, backdrop_held, strict=True) if b and h == side]
+        for side in (False, True)
+    ]
+    real_frames = sum(backdrop.pixels.size for backdrop in backdrops[0]) / FRAME_AREA
+    if real_frames < _ENOUGH_FRAMES or not backdrops[1]:
+        seeds = (np.random.default_rng([seed, 2, index]) for index in range(_SCENES))
+        made = [Backdrop(pixels) for pixels in ordered_map(scenes.scene, seeds, threads)]
+        backdrops = [backdrops[0] + made[: -_SCENES // 6], backdrops[1] + made[-_SCENES // 6 :]]
+
+    def half(mask: np.ndarray, backdrops: list[Backdrop]) -> Half:
+        chosen = np.flatnonzero(mask)
+        cutouts = Cutouts.pack([cutout for index in chosen for cutout in read[index].cutouts])
+        return Half(cutouts, backdrops, [examples[index] for index in chosen])
+
+    train = half(~held, backdrops[0])
+    valid = half(held if held_out else ~held, backdrops[1])
+    sides = [cutout.side * item.frame_share for item in read for cutout in item.cutouts]
+    margin = float(np.median(train.cutouts.margins()))
+    mirror = is_symmetric(train.cutouts) if choices.mirror is None else choices.mirror
+    material = Material(
+        train=train,
+        valid=valid,
+        aspect=float(np.median(train.cutouts.boxes[:, 2] / train.cutouts.boxes[:, 3])),
+        min_size=choices.min_size or int(np.clip(0.75 * np.percentile(sides, 2), MIN_SIDE, 32)),
+        margin=margin,
+        jitter=Jitter(mirror=mirror, rotate=choices.rotate),
+        real_frames=real_frames,
+        whole_scenes=not choices.backgrounds_only
+        and margin > 0.02
+        and not len(train.cutouts.masks),
+        held_out=held_out,
+        notes=notes,
+        digest="",
+    )
+    return replace(material, digest=_fingerprint(material))
+
+
+def _within_limits(
+    examples: Sequence[Example], kind: str, rng: np.random.Generator, notes: list[str]
+) -> list[Example]:
+    order = rng.permutation(len(examples))[:MAX_IMAGES]
+    objects = np.cumsum([len(examples[index].boxes) for index in order])
+    kept = sorted(order[: np.searchsorted(objects, MAX_OBJECTS, "right") or 1])
+    if len(kept) < len(examples):
+        notes.append(
+            f"Using a random {len(kept):,} of the {len(examples):,} {kind} images: training takes "
+            f"at most {MAX_IMAGES:,} images and {MAX_OBJECTS:,} objects."
+        )
+    return [examples[index] for index in kept]
+
+
+def _digest(example: Example, cutout_size: int, backdrop_area: float) -> _Digested:
+    usable = example.boxes[example.boxes[:, 2:].min(axis=1) >= _SMALLEST_USED]
+    area, backdrop = example.size[0] * example.size[1], None
+    # A large photograph is decoded no larger than its smallest object and its backdrop need.
+    spare = np.sqrt(
+        [area / max(backdrop_area, FRAME_AREA), *usable[:, 2:].prod(1) / cutout_size**2]
+    )
+    factor = 2 ** int(np.log2(spare.min()).clip(0, 3)) if example.mask is None else 1
+    image = Image.fromarray(example.pixels(factor))
+    mask = None if example.mask is None else Image.fromarray(example.mask)
+    cutouts = [cut(image, mask, box / factor, cutout_size) for box in usable]
+    cutouts = [cutout._replace(side=cutout.side * factor) for cutout in cutouts]
+    # An image that its object fills has no background to give.
+    if backdrop_area and not any(box[2] * box[3] > 0.9 * area for box in example.boxes):
+        zoom = min((backdrop_area / area) ** 0.5, 1)
+        size = max(round(example.size[0] * zoom), 1), max(round(example.size[1] * zoom), 1)
+        pixels = np.asarray(image.resize(size, Image.Resampling.HAMMING, reducing_gap=2))
+        backdrop = Backdrop(pixels, example.boxes * zoom, example.ignore * zoom)
+    share = min((2 * FRAME_AREA / area) ** 0.5, 1)
+    return _Digested(cutouts, backdrop, splitting.thumbnail(image), share)
+
+
+def _held_out(
+    examples: list[Example],
+    read: list[_Digested],
+    objects: np.ndarray,
+    rng: np.random.Generator,
+    notes: list[str],
+) -> np.ndarray:
+    given = np.array([example.split == "valid" for example in examples])
+    if objects[given].any() and objects[~given].any():
+        return given
+    thumbnails = np.array([item.thumbnail for item in read])
+    labels = splitting.near_copies(thumbnails, [example.name for example in examples])
+    held = splitting.hold_out(labels, objects, rng)
+    if not objects[held].any():
+        notes.append(
+            "The images are too few or too alike to hold any out, so the figures below come from "
+            "altered copies of the training objects, and flatter the model."
+        )
+    return held
+
+
+def _fingerprint(material: Material) -> str:
+    facts = material.aspect, material.min_size, material.margin, material.jitter
+    digest = hashlib.sha256(repr(facts).encode())
+    for half in (material.train, material.valid):
+        cutouts = half.cutouts
+        arrays = [cutouts.pixels, cutouts.masks, cutouts.places, cutouts.boxes, cutouts.sides]
+        arrays += [array for b in half.backdrops for array in (b.pixels, b.boxes, b.ignore)]
+        for array in arrays:
+            digest.update(repr(array.shape).encode())
+            digest.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+    return digest.hexdigest()

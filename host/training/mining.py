@@ -1,0 +1,72 @@
+"""Hard negatives: the windows of background frames that the board's own scanner still passes."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...codegen.library import Scanner
+from .backgrounds import FRAME_AREA, Backdrop
+from .job import Job
+
+_SPREAD = 400  # a pool is drawn from at least this many frames
+_BATCH = 8  # frames to a task
+
+
+@dataclass(frozen=True)
+class Mined:
+    hits: np.ndarray  # (n, 6): scale, x, y, w, h, score
+    samples: np.ndarray  # what `read` gave for them
+    rate: float  # hits per frame of FRAME_AREA, counting those that were not kept
+    frames: float  # how many such frames were scanned
+
+
+def mine(
+    job: Job,
+    purpose: str,
+    scanner: Scanner,
+    read: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    count: int,
+    most_frames: float,
+    backdrops: list[Backdrop] | None = None,
+) -> Mined:
+    """Scan varied backdrops (by default the training ones) for `count` negatives, giving up after
+    `most_frames`. `read(frame, hits)` returns a sample for each hit, on any thread.
+
+    The result depends on the seed and `purpose`, and not on the number of threads.
+    """
+    pool = backdrops or job.material.train.backdrops
+    order = job.rng(purpose).permutation(len(pool))
+
+    def scan(batch: int) -> list[tuple[np.ndarray, np.ndarray, int, float]]:
+        rng, found = job.rng(purpose, batch), []
+        for index in range(batch * _BATCH, (batch + 1) * _BATCH):
+            backdrop = pool[order[index % len(pool)]].varied(rng)
+            share = backdrop.pixels.size / FRAME_AREA
+            hits = scanner.mine(backdrop.pixels)
+            most = int(count * share / _SPREAD) + 8
+            some = hits[rng.choice(len(hits), most, replace=False)] if len(hits) > most else hits
+            kept = some[backdrop.is_background(some[:, 1:5])]
+            total = round(len(hits) * len(kept) / max(len(some), 1))
+            found.append((kept, read(backdrop.pixels, kept), total, share))
+        return found
+
+    parts: list[tuple[np.ndarray, np.ndarray, int, float]] = []
+    have = frames = 0
+    batches: Any = job.map(scan, range(1 << 30))
+    with closing(batches):
+        for found in batches:
+            parts += found
+            have += sum(len(part[0]) for part in found)
+            frames += sum(max(part[3], 0.02) for part in found)
+            if have >= count or frames >= most_frames:
+                break
+    hits, samples, totals, shares = zip(*parts, strict=True)
+    return Mined(
+        np.concatenate(hits)[:count],
+        np.concatenate(samples)[:count],
+        sum(totals) / sum(shares),
+        sum(shares),
+    )

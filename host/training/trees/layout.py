@@ -1,0 +1,77 @@
+"""The window's shape, grids and scales, all from the data."""
+
+import math
+from dataclasses import dataclass
+
+from ....cascades.presets import Scale, ladder
+from ....cascades.trees import CELL, MAX_LINES, PITCH_ONE, Grid
+from ..material import Material
+
+STEP = 2 ** (1 / 3)
+"""From one scale to the next."""
+
+_LEVEL_SIZE = 12  # the least that the root of a box's area spans on the coarse grid's level
+_MOST_ASPECT = 6
+
+
+@dataclass(frozen=True)
+class Layout:
+    aspect: float
+    margin: float  # seen around the box, as a share of its short side
+    min_size: int
+
+    @classmethod
+    def of(cls, material: Material) -> "Layout":
+        # Where the pictures end at the box, trees must not learn from what is made up beyond it.
+        margin = 1 / 8 if material.margin >= 1 / 8 else -0.02
+        aspect = min(max(material.aspect, 1 / _MOST_ASPECT), _MOST_ASPECT)
+        return cls(aspect, margin, material.min_size)
+
+    @property
+    def unit(self) -> tuple[float, float]:
+        """The width and height of the window whose area is 1."""
+        return math.sqrt(self.aspect), 1 / math.sqrt(self.aspect)
+
+    def _extent(self) -> tuple[float, float]:
+        width, height = self.unit
+        border = 2 * self.margin * min(width, height)
+        return width + border, height + border
+
+    def grid(self, points: int, most: int) -> Grid:
+        """About `points` squared points, as far apart across as down, and `most` to a line."""
+        width, height = self._extent()
+        ratio = math.sqrt(width / height)
+        return self._grid(min(round(points * ratio), most), min(round(points / ratio), most), 0)
+
+    def judge_grid(self, cells: int) -> Grid:
+        width, height = self._extent()
+        ratio, most = math.sqrt(width / height), (MAX_LINES - 2) // CELL
+        columns, rows = (min(round(cells * factor), most) for factor in (ratio, 1 / ratio))
+        return self._grid(columns * CELL, rows * CELL, 2)
+
+    def _grid(self, columns: int, rows: int, extra: int) -> Grid:
+        (width, height), (unit_width, unit_height) = self._extent(), self.unit
+        return Grid(
+            columns=columns + extra,
+            rows=rows + extra,
+            pitch_x=round(PITCH_ONE * width / unit_width / columns),
+            pitch_y=round(PITCH_ONE * height / unit_height / rows),
+        )
+
+    @property
+    def judge_span(self) -> int:
+        return round(2 * _LEVEL_SIZE * sum(self.unit))
+
+    def scales(self, stride: float, fine_stride: float | None = None) -> tuple[Scale, ...]:
+        """Scales whose windows are `stride` of their size apart; `fine_stride` from level 3 up,
+        where they are few. The first one is half a step above `min_size`."""
+        width, height = self.unit
+        size = self.min_size * math.sqrt(STEP) / min(width, height)
+
+        def strides(level: int, w: float, h: float) -> tuple[int, int]:
+            share = fine_stride if fine_stride and level >= 3 else stride
+            mean = math.sqrt(w * h)
+            x, y = (max(round(share * math.sqrt(side * mean)), 1) for side in (w, h))
+            return x, y
+
+        return ladder(size * width, size * height, STEP, _LEVEL_SIZE * min(width, height), strides)

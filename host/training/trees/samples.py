@@ -1,0 +1,150 @@
+"""Windows that pass the stages so far, found and read by the board's own scanner."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import TypeAlias
+
+import numpy as np
+
+from ....cascades.model import Model
+from ....cascades.presets import Preset, Scale
+from ....cascades.scan import PRESETS, Scan
+from ....cascades.trees import MOVE_ONE, Judge, Stage, Trees
+from ....codegen.library import Scanner
+from .. import positives
+from ..job import Job
+from ..material import Half
+from ..mining import mine
+from .layout import STEP, Layout
+
+_TILES = 400  # to a sheet
+_STRIDE = 0.17  # at which negatives are mined and their rate is counted
+
+Reader: TypeAlias = Callable[[Scanner, np.ndarray, np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Pool:
+    samples: np.ndarray  # uint8, a row for each window
+    sums: np.ndarray  # running sums
+    misses: np.ndarray  # (n, 4): the move that would fit a positive's box to its object
+
+    def __len__(self) -> int:
+        return len(self.sums)
+
+    @classmethod
+    def joined(cls, pools: Sequence["Pool"]) -> "Pool":
+        return cls(*(np.concatenate([getattr(p, f.name) for p in pools]) for f in fields(cls)))
+
+
+@dataclass(frozen=True)
+class Source:
+    """A cascade as far as it has been trained."""
+
+    job: Job
+    layout: Layout
+    trees: Trees
+    reach: float  # how far, as a share of its size, a first window may be from its object
+
+    def with_stages(self, stages: Sequence[Stage], judge: Judge | None = None) -> "Source":
+        trees = self.trees
+        judges = (judge,) if judge else ()
+        new = Trees(coarse=trees.coarse, fine=trees.fine, stages=tuple(stages), judges=judges)
+        return replace(self, trees=new)
+
+    def _scanner(self, scales: tuple[Scale, ...]) -> Scanner:
+        preset = Preset(scales=scales, threshold=0, tuning={"judge": len(self.trees.judges) - 1})
+        presets = dict.fromkeys(PRESETS, preset)
+        return Scanner(
+            Model(name="draft", classifier=self.trees, presets=presets, min_size=1), Scan()
+        )
+
+    def _sums(self, hits: np.ndarray) -> np.ndarray:
+        floors = np.concatenate([[0], *(stage.floors for stage in self.trees.stages)])
+        return hits[:, 5].astype(np.int64) + int(floors[-1])
+
+    def negatives(
+        self, purpose: str, read: Reader, count: int, frames: float
+    ) -> tuple[Pool, float]:
+        """Up to `count` from at most so many frames, and how many there are in a frame."""
+        scanner = self._scanner(self.layout.scales(_STRIDE))
+        mined = mine(self.job, purpose, scanner, lambda *a: read(scanner, *a), count, frames)
+        return Pool(
+            mined.samples, self._sums(mined.hits), np.zeros((len(mined.hits), 4))
+        ), mined.rate
+
+    def positives(self, purpose: str, read: Reader, half: Half, count: int, windows: int) -> Pool:
+        """What passes of `count` windows, `windows` of them on each jittered picture."""
+        scales = self.layout.scales(0)
+        scanner, rng = self._scanner(scales), self.job.rng(purpose)
+        pictures = -(-count // windows)
+        rounds = -(-pictures // len(half.cutouts))
+        picks = np.concatenate([rng.permutation(len(half.cutouts)) for _ in range(rounds)])[
+            :pictures
+        ]
+        steps = choose_scales(scales, half, picks, rng)
+        tasks = [
+            (index, start, picks[steps == index][start : start + _TILES])
+            for index in np.unique(steps).tolist()
+            for start in range(0, int((steps == index).sum()), _TILES)
+        ]
+
+        def scan(task: tuple[int, int, np.ndarray]) -> Pool:
+            index, start, chosen = task
+            scale, rng = scales[index], self.job.rng(purpose, index, start)
+            frame, truth, tile = draw_sheet(self.job, half, chosen, scale, rng)
+            centres = np.repeat(truth[:, :2] + truth[:, 2:] / 2, windows, axis=0)
+            nominal = np.array([scale.width, scale.height])
+            reach = self.reach * np.sqrt(nominal * np.sqrt(nominal.prod()))  # as strides are
+            centres += rng.uniform(-1, 1, centres.shape) * reach
+            centres = np.round(centres / 2**scale.level).astype(int) << scale.level
+            regions = np.column_stack([np.full(len(centres), index), centres, centres])
+            hits = scanner.mine(frame, regions)
+            middle = hits[:, 1:3] + hits[:, 3:5] / 2
+            column, row = (middle // tile).astype(int).T
+            own = truth[(row * (frame.shape[1] // tile[0]) + column).clip(0, len(truth) - 1)]
+            shift = own[:, :2] + own[:, 2:] / 2 - middle
+            misses = np.hstack([shift, own[:, 2:] - hits[:, 3:5]]) / np.tile(hits[:, 3:5], 2)
+            near = np.abs(misses).max(axis=1) < 0.45
+            samples = read(scanner, frame, hits[near])
+            return Pool(samples, self._sums(hits[near]), misses[near] * MOVE_ONE)
+
+        return Pool.joined(list(self.job.map(scan, tasks)))
+
+
+def choose_scales(
+    scales: Sequence[Scale], half: Half, picks: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """The scale at which to draw each picked cutout.
+
+    Every level above 0 looks alike to the scanner, so the scales of the lowest one stand for all.
+    Smaller ones get a share that grows with their number, and no object is enlarged much.
+    """
+    above = next(index for index, scale in enumerate(scales) if scale.level)
+    sides = np.array([scale.side for scale in scales[: above + 3]])
+    chances = np.where(np.arange(len(sides)) < above, 0.5, 1.0)
+    usable = chances * (sides <= np.maximum(1.6 * half.cutouts.sides[picks], sides[0])[:, None])
+    steps = usable.cumsum(axis=1)
+    return (steps < rng.random((len(picks), 1)) * steps[:, -1:]).sum(axis=1)
+
+
+def draw_sheet(
+    job: Job, half: Half, picks: np.ndarray, scale: Scale, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A frame of objects of about this scale's size, their boxes, and a tile's width and height."""
+    nominal = np.array([scale.width, scale.height])
+    tile = np.ceil(1.35 * nominal + 0.3 * scale.side).astype(int) + (2 << scale.level)
+    own = half.cutouts.boxes[picks, 2] / half.cutouts.boxes[picks, 3] * scale.height / scale.width
+    stretch = np.sqrt(own.clip(0.55, 1.8)) * np.exp(rng.normal(0, 0.03, len(picks)))
+    zoom = np.exp(rng.uniform(-0.6, 0.6, len(picks)) * math.log(STEP))
+    sizes = nominal * np.column_stack([zoom * stretch, zoom / stretch])
+    corners = (tile - sizes) / 2 + rng.uniform(-0.5, 0.5, sizes.shape) * 2**scale.level
+    boxes, material = np.hstack([corners, sizes]), job.material
+    size = int(tile[0]), int(tile[1])
+    pictures = positives.tiles(
+        half.cutouts, picks, boxes, size, material.jitter, rng, half.backdrops
+    )
+    frame, origins = positives.sheet(pictures)
+    boxes[:, :2] += origins
+    return frame, boxes, tile

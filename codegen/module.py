@@ -1,11 +1,14 @@
 """Native MicroPython modules (.mpy), built with nothing but what pip installs."""
 
+from ..cascades.errors import UcascadeError
 from ..cascades.model import Model
 from ..cascades.scan import Scan
 from .header import c_name, emit_header
+from .native import prebuilt
 from .native.clang import compile_image
 from .native.image import pack
-from .native.source import detector_source, pixels_source
+from .native.source import detector_source, family_source, pixels_source
+from .tables import build_tables
 from .targets import ARCHES, arch_of, target_of
 
 __all__ = ["ARCHES", "PIXELS", "arch_of", "build_module", "build_pixels_module"]
@@ -26,10 +29,22 @@ def build_module(
     A `traced` one can record every step. `header` is a header's text, to use instead of a new one.
     """
     target = target_of(arch)
-    text = emit_header(model, scan, frame) if header is None else header
-    return pack(compile_image(detector_source(text, traced), target), arch, c_name(model))
+    if target.zig:
+        text = emit_header(model, scan, frame) if header is None else header
+        image = compile_image(detector_source(text, traced), target)
+    elif header is None:
+        family = model.classifier.family
+        scanner = prebuilt.load(
+            prebuilt.scanner_name(family, traced), family_source(family, traced)
+        )
+        image = prebuilt.join(scanner, build_tables(model, scan.preset), model.options(scan))
+    else:
+        raise UcascadeError(f"a module for {arch} is made from the model, and not from a header")
+    return pack(image, arch, c_name(model))
 
 
 def build_pixels_module(arch: str) -> bytes:
     """The module `ucpixels`, which converts, turns and shrinks frames."""
-    return pack(compile_image(pixels_source(), target_of(arch)), arch, PIXELS)
+    target, source = target_of(arch), pixels_source()
+    image = compile_image(source, target) if target.zig else prebuilt.load(PIXELS, source)
+    return pack(image, arch, PIXELS)

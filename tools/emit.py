@@ -1,0 +1,75 @@
+"""`ucascade emit`: a model as a C header and as a MicroPython module."""
+
+from pathlib import Path
+
+import click
+
+from ..cascades.errors import UcascadeError
+from ..cascades.scan import Scan
+from ..codegen.targets import ARCHES
+from .options import FrameSize, scan_options
+
+
+@click.command("emit")
+@click.argument("model")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=True,
+    metavar="DIR",
+    help="The folder to write to.",
+)
+@scan_options
+@click.option(
+    "--arch",
+    type=click.Choice(ARCHES, case_sensitive=False),
+    help="Also write DIR/<name>.mpy, a native module for stock MicroPython.",
+)
+@click.option("--frame", type=FrameSize(), help="Define the buffers' sizes for this frame.")
+@click.option("--pixels", is_flag=True, help="With --arch, also write ucpixels.mpy.")
+@click.option(
+    "--user-module",
+    is_flag=True,
+    help="Make DIR a user C module, to build into MicroPython's firmware.",
+)
+def command(
+    model: str,
+    output: Path,
+    scan: Scan,
+    arch: str | None,
+    frame: tuple[int, int] | None,
+    pixels: bool,
+    user_module: bool,
+) -> None:
+    """Write MODEL as the C header DIR/<name>.h, with the scan options as its defaults.
+
+    MODEL is a model file or the name of a shipped one. Prints the paths that it wrote.
+    """
+    from ..cascades import storage
+    from ..cascades.files import write_atomically
+    from ..codegen.header import c_name, emit_header
+    from ..codegen.module import PIXELS, build_module, build_pixels_module
+    from ..codegen.user_module import BUILD_FILES, user_module_files
+
+    if pixels and not arch:
+        raise click.UsageError("--pixels needs --arch")
+    loaded = storage.load(model)
+    name = c_name(loaded)
+    files = {f"{name}.h": emit_header(loaded, scan, frame).encode()}
+    if arch:
+        files[f"{name}.mpy"] = build_module(loaded, scan, arch, frame)
+        if pixels:
+            files[f"{PIXELS}.mpy"] = build_pixels_module(arch)
+    if user_module:
+        files |= user_module_files(loaded, scan)
+        for file in BUILD_FILES:
+            if (output / file).exists() and (output / file).read_text("latin-1") != files[
+                file
+            ].decode():
+                raise UcascadeError(
+                    f"{output / file}: it belongs to another module; emit into a folder of its own"
+                )
+    for file, data in files.items():
+        write_atomically(output / file, data)
+        click.echo(output / file)

@@ -56,8 +56,9 @@ def measure_header(
     from ...codegen.library import check_size
     from .counter import Counter
     from .cycles import m0plus_cycles
+    from .entry import entry_source
     from .machine import Machine
-    from .program import ORIGIN, build_program, entry_source
+    from .program import ORIGIN, build_program
 
     program = build_program(entry_source(header, name, track=track), find_cpu(cpu), compiler)
     machine = Machine(program)

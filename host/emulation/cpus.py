@@ -4,40 +4,37 @@ import re
 from dataclasses import dataclass
 
 from ...cascades.errors import UcascadeError
+from ...codegen.targets import TARGETS, Target
 
 
 @dataclass(frozen=True)
 class Cpu:
     name: str
     title: str
-    clang: tuple[str, ...]
-    gcc: tuple[str, ...] | None  # for arm-none-eabi-gcc
+    target: Target
     spellings: str  # a pattern for its names, in lower case and without punctuation
 
     @property
     def thumb(self) -> bool:
-        return self.gcc is not None
+        return bool(self.target.gcc)
 
 
 M0_PLUS = Cpu(
     "cortex-m0plus",
     "Cortex-M0+",
-    ("-target", "thumb-freestanding-eabi", "-mcpu=cortex_m0plus"),
-    ("-mthumb", "-mcpu=cortex-m0plus"),
+    TARGETS["armv6m"],
     r"(arm)?(cortex|c)?m0(p|plus)?|(arm|thumb)v6m|rp2040|pico",
 )
 M4 = Cpu(
     "cortex-m4",
     "Cortex-M4",
-    ("-target", "thumb-freestanding-eabi", "-mcpu=cortex_m4"),
-    ("-mthumb", "-mcpu=cortex-m4"),
+    TARGETS["armv7em"],
     r"(arm)?(cortex|c)?m4f?|(arm|thumb)v7(m|em|emsp)",
 )
 RV32 = Cpu(
     "rv32imc",
     "RV32IMC",
-    ("-target", "riscv32-freestanding-none", "-mcpu=generic_rv32+m+c"),
-    None,
+    TARGETS["rv32imc"],
     r"(rv32|riscv32)(imc)?|riscv|esp32c3",
 )
 CPUS = (M0_PLUS, M4, RV32)

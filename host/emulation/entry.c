@@ -1,5 +1,5 @@
 /* One way into an emitted header, the same on every CPU. The header comes before this text, and
-   MODEL(x) is its name for x. Jobs are arrays of pointer-sized words, as program.py lays them out. */
+   MODEL(x) is its name for x. Jobs are arrays of pointer-sized words, as entry.py lays them out. */
 
 #ifdef _WIN32
 #define EXPORT __declspec(dllexport)
@@ -20,23 +20,28 @@ EXPORT int entry_measure(intptr_t *job)
     return 0;
 }
 
+/* Scans with the baked defaults. A traced build lifts their threshold and work limit, so that all
+   of the scan and all of its boxes can be compared. */
 EXPORT int entry_scan(intptr_t *job)
 {
-    ucascade_options options = MODEL(defaults)();
+    const uint8_t *pixels = (const uint8_t *)job[JOB_PIXELS];
+    int width = (int)job[JOB_WIDTH], height = (int)job[JOB_HEIGHT], stride = (int)job[JOB_STRIDE];
     int stopped = 0, count;
+    ucascade_options options = MODEL(defaults)();
+    const ucascade_options *given = options.work_limit ? &options : NULL;
     options.stopped = &stopped;
 #ifdef UCASCADE_TRACE
+    options.threshold = options.work_limit = 0;
     options.trace = (int32_t *)job[JOB_TRACE];
+    given = &options;
 #endif
 #ifdef ENTRY_TRACK
-    count = MODEL(track)((const uint8_t *)job[JOB_PIXELS], (int)job[JOB_WIDTH],
-                         (int)job[JOB_HEIGHT], (int)job[JOB_STRIDE], &options,
+    count = MODEL(track)(pixels, width, height, stride, given,
                          (void *)job[JOB_TRACKER], (size_t)job[JOB_TRACKER_SIZE],
                          (void *)job[JOB_WORKSPACE], (size_t)job[JOB_WORKSPACE_SIZE],
                          (ucascade_object *)job[JOB_OUT], (int)job[JOB_CAPACITY]);
 #else
-    count = MODEL(detect)((const uint8_t *)job[JOB_PIXELS], (int)job[JOB_WIDTH],
-                          (int)job[JOB_HEIGHT], (int)job[JOB_STRIDE], &options,
+    count = MODEL(detect)(pixels, width, height, stride, given,
                           (void *)job[JOB_WORKSPACE], (size_t)job[JOB_WORKSPACE_SIZE],
                           (ucascade_box *)job[JOB_OUT], (int)job[JOB_CAPACITY]);
 #endif

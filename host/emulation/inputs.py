@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import video
+from .. import demo, video
 from ..images import fit
 
 DEFAULT_FRAME = (320, 240)
@@ -17,10 +17,8 @@ def bench_frames(
     """Named frames, all fitted to `size`; with no size, those that DEFAULT_FRAME cannot hold."""
     width, height = size or DEFAULT_FRAME
     if not inputs:
-        from ..verification.frames import texture
-
-        for seed in range(4):
-            yield f"texture {seed}", texture(np.random.default_rng(seed), width, height)
+        for number, pixels in enumerate(demo.frames(width=width, height=height)):
+            yield f"the demo's frame {number}", pixels
         return
     for name, pixels in video.frames(inputs):
         too_large = pixels.shape[0] > height or pixels.shape[1] > width

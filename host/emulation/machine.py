@@ -1,19 +1,15 @@
 """A program on an emulated core."""
 
 import mmap
-from typing import NamedTuple
 
 import numpy as np
 import unicorn
 from unicorn import arm_const, riscv_const
 
-from ...cascades.errors import UcascadeError
 from ...codegen.library import BOX, MAX_BOXES, OBJECT
 from .cpus import M0_PLUS
-from .program import ORIGIN, Job, Program
-
-GARBAGE = 0xA5
-"""What memory holds that the scanner may not rely on."""
+from .entry import GARBAGE, Job, Result, ScanFailed, span, stride_of
+from .program import ORIGIN, Program
 
 _PAGE = 0x4000
 _STACK_BYTES = 0x10000
@@ -33,24 +29,6 @@ _ENDS = {
 }
 
 
-class ScanFailed(UcascadeError):
-    """Compiled code crashed, or returned an error."""
-
-
-class Result(NamedTuple):
-    rows: list[tuple[int, ...]]  # the boxes, or the tracked objects
-    stopped: bool  # by the work limit
-
-
-def span(frame: np.ndarray) -> np.ndarray:
-    """The bytes from a frame's first pixel to its last, with the padding between its rows."""
-    height, width = frame.shape
-    if frame.strides[1] != 1 or frame.strides[0] < width:
-        raise ValueError("the frame's rows are not runs of bytes, top to bottom")
-    length = (height - 1) * frame.strides[0] + width
-    return np.lib.stride_tricks.as_strided(frame, (length,), (1,), writeable=False)
-
-
 class Machine:
     """Runs entry.c's functions. The frame and the program are read-only to them."""
 
@@ -65,7 +43,7 @@ class Machine:
                 if program.cpu == M0_PLUS
                 else arm_const.UC_CPU_ARM_CORTEX_M4
             )
-            self._registers = [getattr(arm_const, f"UC_ARM_REG_{r}") for r in "R0 SP LR PC".split()]
+            self._registers = [getattr(arm_const, f"UC_ARM_REG_{r}") for r in ["R0", "SP", "LR", "PC"]]
         else:
             self.core = unicorn.Uc(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV32)
             self._registers = [
@@ -90,7 +68,7 @@ class Machine:
     def load(self, frame: np.ndarray) -> None:
         """Put a frame in memory, with the workspace that the program asks for."""
         job, pixels = self._job, span(frame)
-        job[[Job.HEIGHT, Job.WIDTH, Job.STRIDE]] = *frame.shape, frame.strides[0]
+        job[[Job.HEIGHT, Job.WIDTH, Job.STRIDE]] = *frame.shape, stride_of(frame)
         self._call("entry_measure")
         self.workspace_bytes = int(job[Job.WORKSPACE_SIZE])
         self._give(Job.PIXELS, len(pixels))[:] = pixels
@@ -110,9 +88,7 @@ class Machine:
         self._job[Job.CAPACITY] = MAX_BOXES
         self._memory[Job.WORKSPACE][:] = GARBAGE
         count = self._call("entry_scan")
-        if not 0 <= count <= MAX_BOXES:
-            raise ScanFailed(f"the scan returned {count}")
-        return Result(out[:count].tolist(), bool(self._job[Job.STOPPED]))
+        return Result.of(count, out, self._job)
 
     def _give(self, word: Job, size: int) -> np.ndarray:
         self._job[word] = _ENDS[word] - size

@@ -1,6 +1,5 @@
 """An emitted header as a bare-metal program."""
 
-import enum
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -16,14 +15,6 @@ from .cpus import Cpu
 
 ORIGIN = 0x20000000
 """Where the program lies: at the start of an RP2040's RAM, as a MicroPython module lies in RAM."""
-
-Job = enum.IntEnum(
-    "Job",
-    "PIXELS WIDTH HEIGHT STRIDE WORKSPACE WORKSPACE_SIZE OUT CAPACITY TRACKER TRACKER_SIZE TRACE "
-    "STOPPED",
-    start=0,
-)
-"""The words that entry.c's functions take."""
 
 _GCC = "arm-none-eabi-gcc"
 _LAYOUT = f"""
@@ -54,24 +45,14 @@ class Program:
         return next(f.address for f in self.functions if f.name == name) | self.cpu.thumb
 
 
-def entry_source(header: str, name: str, traced: bool = False, track: bool = False) -> str:
-    """The header of the model with this C name, and then entry.c."""
-    return (
-        "#define UCASCADE_TRACE\n" * traced
-        + "#define ENTRY_TRACK\n" * track
-        + f'#line 1 "{name}.h"\n{header}\n#define MODEL(x) {name}_##x\n#line 1 "entry.c"\n'
-        + Path(__file__).with_name("entry.c").read_text(encoding="utf-8")
-    )
-
-
 def build_elf(source: str, cpu: Cpu, compiler: str = "clang") -> Path:
     """Compile at -O2 and link with no library at all, so that a runtime call cannot hide."""
     if compiler == "clang":
-        command, version = ["cc", *cpu.clang, *FREESTANDING], ""
+        command, version = ["cc", *cpu.target.zig, *FREESTANDING], ""
     elif compiler == "gcc":
-        if cpu.gcc is None:
+        if not cpu.target.gcc:
             raise UcascadeError(f"{_GCC} cannot compile for {cpu.title}: use clang")
-        command, version = [*cpu.gcc, "-O2", "-ffreestanding"], _gcc(["--version"])
+        command, version = [*cpu.target.gcc, "-O2", "-ffreestanding"], _gcc(["--version"])
     else:
         raise UcascadeError(f"no compiler {compiler!r}: choose clang or gcc")
     command += ["-fomit-frame-pointer", "-fno-unwind-tables", "-c", "scan.c", "-o", "scan.o"]

@@ -22,8 +22,7 @@ def _uc_survey(try_pins: bool) -> tuple:
 
         from machine import PWM, Pin, SoftI2C
 
-        sda, scl = Pin(4, Pin.IN, Pin.PULL_UP), Pin(5, Pin.IN, Pin.PULL_UP)
-        time.sleep_ms(1)
+        sda, scl = Pin(4), Pin(5)
         # Start from low, so that only a pull-up resistor outside the chip can raise the line.
         for pin in sda, scl:
             pin.init(Pin.OPEN_DRAIN, None, value=0)
@@ -47,7 +46,7 @@ def _uc_survey(try_pins: bool) -> tuple:
         camera = built_in("camera")
         if camera:
             driver = "esp32" if hasattr(camera, "Camera") else "esp32-old"
-    elif built_in("omv") and (built_in("csi") or built_in("sensor")):
+    elif built_in("omv"):
         driver = "openmv"
     elif sys.platform == "rp2" and try_pins:
         sensor = wired_sensor()

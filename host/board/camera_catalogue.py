@@ -1,6 +1,6 @@
 """The cameras that `--camera` knows: each one's driver, frame sizes, settings and pins."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ...cascades.errors import UcascadeError
@@ -20,12 +20,12 @@ class Driver:
                 raise UcascadeError(
                     f"the camera {name} has no setting {key!r}: it has {', '.join(self.allowed)}"
                 )
-            allowed: Container[int | str] = self.allowed[key]
+            allowed = self.allowed[key]
             if value not in allowed:
                 choices = (
                     f"from {allowed[0]} to {allowed[-1]}"
                     if isinstance(allowed, range)
-                    else "one of " + ", ".join(map(str, self.allowed[key]))
+                    else "one of " + ", ".join(map(str, allowed))
                 )
                 raise UcascadeError(f"the camera {name}: {key} must be {choices}, not {value!r}")
 
@@ -40,7 +40,7 @@ class Camera:
 _ESP_PINS = ("d0", "d1", "d2", "d3", "d4", "d5", "d6", "d7")
 _ESP_PINS += ("xclk", "pclk", "vsync", "href", "sda", "scl", "powerdown", "reset")
 _RP2_PINS = dict.fromkeys(("sda", "scl", "vsync", "href", "pclk", "d0"), range(30))
-_RP2 = {**_RP2_PINS, "xclk": range(-1, 30), "machine": range(12)}
+_RP2 = {**_RP2_PINS, "xclk": range(-1, 30), "sm": range(8)}
 
 ESP32 = Driver(
     ("esp32",),
@@ -54,12 +54,20 @@ ESP32 = Driver(
     },
 )
 OPENMV = Driver(
-    ("openmv",), "openmv", ((160, 120), (320, 240), (640, 480)), 0, {"format": ("gray", "rgb565")}
+    ("openmv",),
+    "openmv",
+    ((160, 120), (320, 200), (320, 240), (640, 400), (640, 480)),
+    0,
+    {"format": ("gray", "rgb565")},
 )
 HM01B0 = Driver(
-    ("hm01b0", "pio"), "rp2", ((160, 120), (320, 240), (320, 320)), 2, {**_RP2, "bits": (1, 4, 8)}
+    ("hm01b0", "pio", "sensor"),
+    "rp2",
+    ((160, 120), (320, 240), (320, 320)),
+    2,
+    {**_RP2, "bits": (1, 4, 8)},
 )
-OV7670 = Driver(("ov7670", "pio"), "rp2", ((80, 60), (160, 120), (320, 240)), 2, _RP2)
+OV7670 = Driver(("ov7670", "pio", "sensor"), "rp2", ((80, 60), (160, 120), (320, 240)), 2, _RP2)
 
 
 def _wired(chip: str, *pins: int) -> Camera:

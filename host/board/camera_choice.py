@@ -97,7 +97,9 @@ def _default(facts: Facts) -> str | None:
 
 
 def _chip(facts: Facts) -> str:
-    return facts.machine.rpartition(" with ")[2].upper().replace("-", "")
+    """The ESP32's model as ESP32, ESP32S3 and so on, however the firmware spells it."""
+    model = re.match(r"ESP32-?([SCHP]\d+)", facts.machine.rpartition(" with ")[2].upper())
+    return "ESP32" + (model[1] if model else "")
 
 
 def _parse(wanted: str) -> tuple[str, dict[str, Setting]]:

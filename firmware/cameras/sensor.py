@@ -1,0 +1,143 @@
+"""A bare sensor wired to an RP2: its clock, its registers, and what is wrong when it is silent."""
+
+# MicroPython has no contextlib, and does not chain exceptions.
+# ruff: noqa: SIM105, B904
+# pyright: reportMissingImports=false, reportAttributeAccessIssue=false
+
+import time
+
+import machine
+from machine import PWM, Pin, SoftI2C
+
+_KNOWN = {0x24: "hm01b0", 0x21: "ov7670"}
+
+
+class Sensor:
+    """A subclass gives the values below, `configure()` and `standby()`."""
+
+    name = ""
+    address = 0
+    address_bytes = 1
+    identity = (0, 0)  # the first of two registers, and what they hold
+    most_hertz = 0
+    frame_level = 1  # of VSYNC, while lines are sent
+    border = 0  # lines, and pixels of a line, before the picture
+    chroma = False  # whether a colour byte follows each grey one
+
+    def __init__(
+        self,
+        bits: int = 8,
+        xclk: int = 3,
+        sda: int = 4,
+        scl: int = 5,
+        vsync: int = 6,
+        href: int = 7,
+        pclk: int = 8,
+        d0: int = 9,
+    ) -> None:
+        self.bits, self.xclk, self.sda, self.scl = bits, xclk, sda, scl
+        self.vsync, self.href, self.pclk, self.d0 = vsync, href, pclk, d0
+        self._clock = self._bus = None
+        used = [xclk, sda, scl, vsync, href, pclk] + [d0 + bit for bit in range(bits)]
+        for pin in used:
+            if pin > 29 or used.count(pin) > 1:
+                cause = "is past GP29" if pin > 29 else "has two jobs"
+                raise OSError(f"GP{pin} {cause}: the data lines take GP{d0} to GP{used[-1]}")
+
+    def configure(self) -> None:
+        raise NotImplementedError
+
+    def standby(self) -> None:
+        raise NotImplementedError
+
+    def start(self) -> None:
+        if self.xclk >= 0:
+            # An even divider gives a square wave, and six cycles are enough for the PIO's loop.
+            divider = max(6, -(-machine.freq() // (2 * self.most_hertz)) * 2)
+            self._clock = PWM(Pin(self.xclk), freq=machine.freq() // divider, duty_u16=32768)
+        for number in self.sda, self.scl:
+            Pin(number, Pin.IN, Pin.PULL_UP)
+        time.sleep_ms(10)
+        for label, number in ("SDA", self.sda), ("SCL", self.scl):
+            if not Pin(number).value():
+                raise OSError(f"{label} (GP{number}) is held low: check the {self.name}'s power")
+        self._bus = _bus(self.sda, self.scl)
+        register, expected = self.identity
+        try:
+            found = self.read(register) << 8 | self.read(register + 1)
+        except OSError:
+            self._bus = None
+            raise OSError(self._explain_no_answer())
+        if found != expected:
+            self._bus = None
+            raise OSError(f"the sensor's id is {found:04x}, and an {self.name}'s is {expected:04x}")
+        try:
+            self.configure()
+        except OSError:
+            raise OSError(f"the {self.name} stopped answering: check its power and the wires")
+
+    def stop(self) -> None:
+        try:
+            if self._bus:
+                self.standby()
+        except OSError:
+            pass
+        if self._clock:
+            self._clock.deinit()
+            Pin(self.xclk, Pin.IN, Pin.PULL_DOWN)
+
+    def read(self, register: int) -> int:
+        assert self._bus
+        # OmniVision's bus has no repeated start.
+        self._bus.writeto(self.address, register.to_bytes(self.address_bytes, "big"))
+        return self._bus.readfrom(self.address, 1)[0]
+
+    def write(self, register: int, *values: int) -> None:
+        """Set `register` and those that follow it."""
+        assert self._bus
+        for value in values:
+            self._bus.writeto(
+                self.address, (register << 8 | value).to_bytes(self.address_bytes + 1, "big")
+            )
+            register += 1
+            time.sleep_ms(1)
+
+    def explain_silence(self) -> str:
+        """Why a sensor that took its settings sends no frame."""
+        lines = ("VSYNC", self.vsync), ("HREF", self.href), ("PCLK", self.pclk)
+        still = [f"{label} (GP{number})" for label, number in lines if not _changes(Pin(number))]
+        if len(still) == 3:
+            advice = "nothing moves on VSYNC, HREF or PCLK: check them, and " + self._clock_advice()
+        elif still:
+            advice = "nothing moves on " + " or ".join(still) + ": check the wiring"
+        else:
+            advice = "VSYNC, HREF and PCLK all move: check that they are not mixed up"
+        return f"the {self.name} answers but sends no frame; {advice}"
+
+    def _clock_advice(self) -> str:
+        return "its clock" + (f" from GP{self.xclk}" if self.xclk >= 0 else "")
+
+    def _explain_no_answer(self) -> str:
+        others = _bus(self.sda, self.scl).scan()
+        for address in others:
+            if address in _KNOWN and address != self.address:
+                return f"this looks like another sensor: try --camera {_KNOWN[address]}"
+        if not others and self.address in _bus(self.scl, self.sda).scan():
+            return f"SDA and SCL are swapped: SDA goes to GP{self.sda} and SCL to GP{self.scl}"
+        return (
+            f"no {self.name} answers on SDA GP{self.sda}, SCL GP{self.scl}"
+            + "".join(f" (0x{address:02x} does)" for address in others[:4])
+            + f": check its power, {self._clock_advice()}, and that both lines have pull-ups"
+        )
+
+
+def _bus(sda: int, scl: int) -> SoftI2C:
+    return SoftI2C(scl=Pin(scl), sda=Pin(sda), freq=100_000)
+
+
+def _changes(pin: Pin) -> bool:
+    first, start = pin.value(), time.ticks_ms()
+    while time.ticks_diff(time.ticks_ms(), start) < 300:
+        if pin.value() != first:
+            return True
+    return False

@@ -59,3 +59,8 @@ def stride_of(frame: np.ndarray) -> int:
     if frame.strides[1] != 1 or frame.strides[0] < frame.shape[1]:
         raise ValueError("the frame's rows are not runs of bytes, top to bottom")
     return frame.strides[0]
+
+
+def patience(frame: np.ndarray) -> float:
+    """The seconds after which a scan at a PC's own speed is taken to be stuck."""
+    return 10 + frame.size * 50e-6

@@ -8,12 +8,12 @@ from unicorn import arm_const, riscv_const
 
 from ...codegen.library import BOX, MAX_BOXES, OBJECT
 from .cpus import M0_PLUS
-from .entry import GARBAGE, Job, Result, ScanFailed, span, stride_of
+from .entry import GARBAGE, Job, Result, ScanFailed, patience, span, stride_of
 from .program import ORIGIN, Program
 
 _PAGE = 0x4000
 _STACK_BYTES = 0x10000
-_TIMEOUT_SECONDS = 900
+_SLOWNESS = 10  # how much longer than the PC an emulated scan is given
 _RETURN = ORIGIN - _PAGE
 
 # Each buffer has a range of addresses to itself and ends where its memory does, so that an overrun
@@ -34,7 +34,7 @@ class Machine:
 
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.workspace_bytes = self.tracker_bytes = 0
+        self.workspace_bytes = self.tracker_bytes = self._seconds = 0
         if program.cpu.thumb:
             # Not UC_MODE_MCLASS, which would select a Cortex-M33 whatever the model.
             self.core = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
@@ -43,7 +43,9 @@ class Machine:
                 if program.cpu == M0_PLUS
                 else arm_const.UC_CPU_ARM_CORTEX_M4
             )
-            self._registers = [getattr(arm_const, f"UC_ARM_REG_{r}") for r in ["R0", "SP", "LR", "PC"]]
+            self._registers = [
+                getattr(arm_const, f"UC_ARM_REG_{r}") for r in ["R0", "SP", "LR", "PC"]
+            ]
         else:
             self.core = unicorn.Uc(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV32)
             self._registers = [
@@ -68,6 +70,7 @@ class Machine:
     def load(self, frame: np.ndarray) -> None:
         """Put a frame in memory, with the workspace that the program asks for."""
         job, pixels = self._job, span(frame)
+        self._seconds = round(_SLOWNESS * patience(frame))
         job[[Job.HEIGHT, Job.WIDTH, Job.STRIDE]] = *frame.shape, stride_of(frame)
         self._call("entry_measure")
         self.workspace_bytes = int(job[Job.WORKSPACE_SIZE])
@@ -111,14 +114,14 @@ class Machine:
         self.core.reg_write(link, _RETURN | self.program.cpu.thumb)
         try:
             self.core.emu_start(
-                self.program.entry(function), _RETURN, _TIMEOUT_SECONDS * unicorn.UC_SECOND_SCALE
+                self.program.entry(function), _RETURN, self._seconds * unicorn.UC_SECOND_SCALE
             )
         except unicorn.UcError as error:
             at = self.core.reg_read(counter)
             inside = [f.name for f in self.program.functions if 0 <= at - f.address < f.size]
             raise ScanFailed(f"the code crashed in {[*inside, hex(at)][0]}: {error}") from error
         if self.core.reg_read(counter) != _RETURN:
-            raise ScanFailed(f"the code did not return within {_TIMEOUT_SECONDS} s")
+            raise ScanFailed(f"the code did not return within {self._seconds} s")
         return int(np.uint32(self.core.reg_read(argument)).astype(np.int32))
 
 

@@ -4,6 +4,8 @@ A record is three numbers. (-2 - scale, x, y) starts a window and (-1, x, y) a g
 (step, output, running sum) that follow belong to it, so its last one is its exit point.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -11,13 +13,20 @@ GROUP = -1
 
 
 class Trace:
-    """Takes steps for many windows at once, and lays them out window by window."""
+    """Takes steps for many windows at once, and lays them out window by window.
 
-    def __init__(self, enabled: bool = True) -> None:
+    With a `sink`, it keeps nothing: each batch of windows goes there when the next starts, and the
+    last on `finish`.
+    """
+
+    def __init__(
+        self, enabled: bool = True, sink: Callable[[np.ndarray], None] | None = None
+    ) -> None:
         self.enabled = enabled
         self._owners: list[np.ndarray] = []
         self._records: list[np.ndarray] = []
         self._finished: list[np.ndarray] = []
+        self._sink = sink or self._finished.append
 
     def windows(self, scale: int, x: ArrayLike, y: ArrayLike) -> np.ndarray:
         """Start windows in scan order, ending all earlier ones. Returns their numbers: 0, 1, ..."""
@@ -40,17 +49,17 @@ class Trace:
 
     def records(self) -> np.ndarray:
         """All of it, as float64 of shape (n, 3): a value that is not whole stays so."""
-        self._finish()
+        self.finish()
         return np.concatenate([np.empty((0, 3)), *self._finished])
 
     def _start(self, step: int, x: ArrayLike, y: ArrayLike) -> np.ndarray:
-        self._finish()
+        self.finish()
         numbers = np.arange(np.size(x))
         self.step(numbers, step, np.ravel(x), np.ravel(y))
         return numbers
 
-    def _finish(self) -> None:
+    def finish(self) -> None:
         if self._owners:
             order = np.argsort(np.concatenate(self._owners), kind="stable")
-            self._finished.append(np.concatenate(self._records).take(order, axis=0))
+            self._sink(np.concatenate(self._records).take(order, axis=0))
             self._owners, self._records = [], []

@@ -2,7 +2,7 @@
 
 A window is a grid of cells, each a histogram of gradient directions. Every 2x2 cells are a block,
 which gives each of them a code: one bit for each direction that is strong for that block. A gate
-drops most windows on a few codes. The rest are scored base by base, until the sum leaves the margin.
+drops most windows on a few codes. The rest add bases until their sum leaves the SVM's margin.
 """
 
 from typing import ClassVar, Literal, TypeAlias

@@ -15,6 +15,7 @@ BORDER = 0
 _TONES = [math.isqrt(256 * grey) for grey in range(256)]
 _MASKS = {"and": (-1, 0), "or": (-1, -1), "xor": (0, -1), "none": (0, 0)}  # BOTH and ONE
 _LARGEST_KEY = 32767
+_NEGATIVE = 24  # octaves added to the logarithm of a negative number
 
 
 def fill(tables: Tables, classifier: BinaryHog, preset: Preset) -> None:
@@ -24,13 +25,30 @@ def fill(tables: Tables, classifier: BinaryHog, preset: Preset) -> None:
     sure = Tuning.of(preset).sure * (MARGIN // SCORE_ONE)
     tables.words.add([window.columns, window.rows, window.box_width, window.box_height])
     tables.words.add([window.epsilon, *window.gains, *_MASKS[window.operator]])
-    tables.words.add([bases.shape[1], len(gate), sure, len(bases)])
+    tables.words.add([bases.shape[1] // 3, len(gate), sure, len(bases)])
     tables.words.add(np.column_stack([tuned.weights, tuned.biases, bases]))
     row, column, corner = gate.places.astype(int).T
     offsets = 4 * (2 * (window.rows - 1) * column + row) + corner
+    tables.halves.add([_logarithm(value) for value in range(-255, 256)])
     tables.halves.add(np.column_stack([offsets, gate.floors]))
     tables.bytes.add(_TONES)
+    tables.bytes.add([8 * _sector(octaves) for octaves in range(-36, 36)])
     tables.bytes.add(gate.leaves.astype(int) + 128)
+
+
+def _logarithm(value: int) -> int:
+    """In 256ths of an octave, rounded down. That tells all values to 255 apart, and doubling adds
+    exactly 256, so the sectors' borders (at ratios of 1/2, 1 and 2) are exact."""
+    if value < 0:
+        return _logarithm(-value) + 256 * _NEGATIVE
+    return (value**256).bit_length() - 1 if value else -4 * 256
+
+
+def _sector(octaves: int) -> int:
+    """Of a gradient whose x has a logarithm so many whole octaves above that of its y."""
+    signs, octaves = divmod(octaves + _NEGATIVE // 2, _NEGATIVE)
+    sector = 1 - min(max(octaves - _NEGATIVE // 2, -2), 1)
+    return 7 - sector if signs else sector
 
 
 def _words(base: np.ndarray) -> np.ndarray:
@@ -51,12 +69,13 @@ def prove(proof: Proof, classifier: BinaryHog, preset: Preset) -> None:
         reach = (MAX_SIDE * 256 // samples) * CELL * (cells + 4)
         proof.fits("a sample's position", Range(0, MAX_SIDE * 256) + Range(-reach, reach))
     proof.fits("a blend of four pixels", Range(0, 255) * 16 * 16, "uint16_t")
-    # A gradient's steps along its two directions add up to no more than its longer component.
+    # A gradient's steps along its two directions add up to no more than its longer component, so
+    # this bounds a sector's x and y, and also all of a cell's bins together.
     steps = proof.fits("a cell's histogram", Range.of(np.array(_TONES)) * CELL**4, "uint16_t")
     proof.fits("a bin times its gain", steps * Range.of(window.gains))
     energy = proof.fits("a block's squared norm", (steps >> 4) * (steps >> 4) * 5 * 4)
-    proof.fits("the largest key above that", Range.of(_LARGEST_KEY**2 - 1) - energy - window.epsilon,
-               "uint32_t")  # fmt: skip
+    spare = Range.of(_LARGEST_KEY**2 - 1) - energy - window.epsilon
+    proof.fits("the largest key above that norm", spare, "uint32_t")
     total = Range(0, 0)
     for leaves in tuned.gate.leaves:
         total = proof.fits("the gate's running sum", total + Range.of(leaves))

@@ -12,12 +12,12 @@
 #define UC_BHOG_WINDOW_WORK 40
 #define UC_BHOG_TERM_WORK 16   /* a term of the gate */
 #define UC_BHOG_GATHER_WORK 30 /* a block of a window that passed the gate */
-#define UC_BHOG_WORD_WORK 13   /* 32 bits of one base */
+#define UC_BHOG_TRIPLE_WORK 40 /* 96 bits of one base */
 
 /* The operator sets a bit where two codes both have it and BOTH does, or one has and ONE does.
-   Each base follows as its weight, its bias and LENGTH words. A term of the gate is two halves
-   (the byte that it reads, and its floor) and 256 bytes (its leaves plus 128). */
-enum { UC_BHOG_BOTH = UC_BHOG_WINDOW_WORDS, UC_BHOG_ONE, UC_BHOG_LENGTH, UC_BHOG_TERMS,
+   Each base follows as its weight, its bias and 3 * TRIPLES words. A term of the gate is two
+   halves (the byte that it reads, and its floor) and 256 bytes (its leaves plus 128). */
+enum { UC_BHOG_BOTH = UC_BHOG_WINDOW_WORDS, UC_BHOG_ONE, UC_BHOG_TRIPLES, UC_BHOG_TERMS,
        UC_BHOG_SURE, UC_BHOG_BASES, UC_BHOG_WORDS };
 
 UC_INLINE int32_t uc_bhog_block_count(const int32_t *words)
@@ -45,8 +45,9 @@ UC_OUTLINE int uc_bhog_passes_gate(uc_scan *scan, const uint32_t *window, int32_
 {
     const uint32_t one = 1;
     const int32_t big_endian = *(const uint8_t *)&one ? 0 : 3;
-    const int16_t *first = scan->model->halves, *term = first, *end = first + 2 * terms;
-    const uint8_t *leaves = scan->model->bytes;
+    const int16_t *first = scan->model->halves + UC_BHOG_FIXED_HALVES;
+    const int16_t *term = first, *end = first + 2 * terms;
+    const uint8_t *leaves = scan->model->bytes + UC_BHOG_FIXED_BYTES - 256;
     int32_t sum = 0;
     for (; term != end; term += 2) {
         int32_t output;
@@ -85,9 +86,8 @@ UC_OUTLINE void uc_bhog_gather(const int32_t *words, const uint32_t *window,
 
 /* The bits that are set in both. A Cortex-M0+ has no popcount, so three words are counted at once:
    the third's even and odd bits join the two-bit sums of the other two. */
-UC_OUTLINE int32_t uc_bhog_count(const uint32_t *x, const uint32_t *base, int32_t length)
+UC_OUTLINE int32_t uc_bhog_count(const uint32_t *x, const uint32_t *base, int32_t triples)
 {
-    const uint32_t *end = x + length;
     uint32_t total = 0;
     do {
         uint32_t a = x[0] & base[0], b = x[1] & base[1], c = x[2] & base[2];
@@ -95,8 +95,9 @@ UC_OUTLINE int32_t uc_bhog_count(const uint32_t *x, const uint32_t *base, int32_
         b += (c >> 1 & 0x55555555) - (b >> 1 & 0x55555555);
         a = (a & 0x33333333) + (a >> 2 & 0x33333333) + (b & 0x33333333) + (b >> 2 & 0x33333333);
         total += ((a & 0x0f0f0f0f) + (a >> 4 & 0x0f0f0f0f)) * 0x01010101 >> 24;
+        x += 3;
         base += 3;
-    } while ((x += 3) != end);
+    } while (--triples);
     return (int32_t)total;
 }
 
@@ -105,18 +106,18 @@ UC_OUTLINE int32_t uc_bhog_score(uc_scan *scan, const uint32_t *window)
 {
     const int32_t *words = uc_family_words(scan->model), *base = words + UC_BHOG_WORDS;
     uint32_t *vector = (uint32_t *)scan->scratch;
-    int32_t length = words[UC_BHOG_LENGTH], used = 0, sum = 0, set;
+    int32_t triples = words[UC_BHOG_TRIPLES], used = 0, sum = 0, set;
     uc_bhog_gather(words, window, vector);
-    set = uc_bhog_count(vector, vector, length);
+    set = uc_bhog_count(vector, vector, triples);
     UC_TRACE(scan, UC_BHOG_FIRST_BASE_STEP - 1, set, 0);
     do {
-        int32_t shared = uc_bhog_count(vector, (const uint32_t *)base + 2, length);
+        int32_t shared = uc_bhog_count(vector, (const uint32_t *)base + 2, triples);
         sum += base[0] * (2 * shared - set) + base[1];
         UC_TRACE(scan, UC_BHOG_FIRST_BASE_STEP + used, shared, sum);
-        base += 2 + length;
+        base += 2 + 3 * triples;
     } while (++used < words[UC_BHOG_BASES] && sum >= -UC_BHOG_MARGIN && sum <= words[UC_BHOG_SURE]);
     scan->work += (uint32_t)(uc_bhog_block_count(words) * UC_BHOG_GATHER_WORK +
-                             (used + 1) * length * UC_BHOG_WORD_WORK);
+                             (used + 1) * triples * UC_BHOG_TRIPLE_WORK);
     return (sum + UC_BHOG_MARGIN) >> UC_BHOG_SCORE_SHIFT;
 }
 

@@ -8,7 +8,12 @@
 #define UC_BHOG_VOTE_WORK 190 /* their four gradients */
 #define UC_BHOG_CELL_WORK 400 /* a cell and its block */
 
-/* The family's first words. The first 256 bytes are the tone curve. */
+/* The bytes start with the tone curve and the sectors' places, and the halves with logarithms.
+   For a gradient (x, y), (logarithms[x] - logarithms[y]) >> 8 tells the sector. */
+enum { UC_BHOG_SECTOR_ZERO = 256 + 36, UC_BHOG_FIXED_BYTES = 256 + 72 };
+enum { UC_BHOG_LOGARITHM_ZERO = 255, UC_BHOG_FIXED_HALVES = 511 };
+
+/* The family's first words. */
 enum { UC_BHOG_COLUMNS, UC_BHOG_ROWS, UC_BHOG_BOX_WIDTH, UC_BHOG_BOX_HEIGHT, UC_BHOG_EPSILON,
        UC_BHOG_GAINS, UC_BHOG_WINDOW_WORDS = UC_BHOG_GAINS + 8 };
 
@@ -22,9 +27,8 @@ typedef struct {
 /* Where a column of samples reads the level: a pixel, and the next one's share in 16ths. */
 typedef struct { uint16_t pixel, share; } uc_bhog_tap;
 
-/* A gradient lies in one of 8 sectors, and is so many steps along the direction on one side (the
-   low half of a word) plus so many along the next (the high half). These are the sums for the
-   cells above and below the current line of samples. */
+/* A gradient (x, y), turned so that y >= 0, lies in one of 8 sectors between two directions. These
+   are each sector's sums of x + 65536 * y, for the cells above and below the current line. */
 typedef struct { uint32_t sectors[8][2]; } uc_bhog_votes;
 
 /* A cell's squared norm, and for each direction the block's squared norm that clears its bit. */
@@ -104,53 +108,47 @@ UC_OUTLINE void uc_bhog_sample(uc_bhog_band *band)
 
 /* Adds a gradient to the four cells around it. It is `right` quarters of the way to the next
    column of cells, and `lower` quarters to the next row. */
-UC_INLINE void uc_bhog_vote(uc_bhog_votes *votes, int32_t x, int32_t y, uint32_t right,
-                            uint32_t lower)
-{
-    int32_t sector = 0, first, second;
-    uint32_t above, below;
-    if (y < 0) { x = -x; y = -y; }
-    if (x < 0) { first = y; y = -x; x = first; sector = 4; }
-    if (x >= y) {
-        if (x >= 2 * y) { first = x - 2 * y; second = y; }
-        else { first = x - y; second = 2 * y - x; sector += 1; }
-    } else {
-        if (2 * x >= y) { first = 2 * x - y; second = y - x; sector += 2; }
-        else { first = x; second = y - 2 * x; sector += 3; }
+#define UC_BHOG_VOTE(right) { \
+        int32_t x = middle[right + 2] - middle[right], y = down[right + 1] - up[right + 1]; \
+        int32_t place = sectors[(logarithms[x] - logarithms[y]) >> 8]; \
+        uint32_t *sums = (uint32_t *)(void *)((uint8_t *)votes + place); \
+        uint32_t gradient = (uint32_t)(((x + 65536 * y) ^ (y >> 31)) - (y >> 31)); \
+        uint32_t below = gradient * lower, above = 4 * gradient - below; \
+        sums[0] += above * (4 - right); \
+        sums[1] += below * (4 - right); \
+        if (right) { \
+            sums[16] += above * right; \
+            sums[17] += below * right; \
+        } \
     }
-    above = (uint32_t)(first + (second << 16));
-    below = above * lower;
-    above = 4 * above - below;
-    votes[0].sectors[sector][0] += above * (4 - right);
-    votes[0].sectors[sector][1] += below * (4 - right);
-    if (right) {
-        votes[1].sectors[sector][0] += above * right;
-        votes[1].sectors[sector][1] += below * right;
-    }
-}
 
 UC_OUTLINE void uc_bhog_vote_line(const uc_bhog_band *band, uint32_t lower)
 {
     const uint8_t *up = band->lines[0], *middle = band->lines[1], *down = band->lines[2];
+    const uint8_t *sectors = band->scan->model->bytes + UC_BHOG_SECTOR_ZERO;
+    const int16_t *logarithms = band->scan->model->halves + UC_BHOG_LOGARITHM_ZERO;
     uc_bhog_votes *votes = band->votes, *end = votes + band->width + 1;
     for (; votes != end; votes++, up += 4, middle += 4, down += 4) {
-        uc_bhog_vote(votes, middle[2] - middle[0], down[1] - up[1], 0, lower);
-        uc_bhog_vote(votes, middle[3] - middle[1], down[2] - up[2], 1, lower);
-        uc_bhog_vote(votes, middle[4] - middle[2], down[3] - up[3], 2, lower);
-        uc_bhog_vote(votes, middle[5] - middle[3], down[4] - up[4], 3, lower);
+        UC_BHOG_VOTE(0) UC_BHOG_VOTE(1) UC_BHOG_VOTE(2) UC_BHOG_VOTE(3)
     }
 }
 
-/* A key stops growing at a value that no block's squared norm reaches. */
-#define UC_BHOG_BIN(n, squared_length) { \
-        uint32_t own = votes->sectors[n][0]; \
-        int32_t sum = (int32_t)((own & 0xffff) + (before >> 16)); \
-        int32_t key = uc_min(sum * gains[n] >> 8, 32767); \
-        cell->keys[n] = key * key; \
-        energy += (sum >> 4) * (sum >> 4) * (squared_length); \
-        before = own; \
+/* Takes a sector's sum, and writes it as so many steps along (ax, ay) and so many along (bx, by). */
+#define UC_BHOG_SPLIT(n, ax, ay, bx, by) { \
+        uint32_t sum = votes->sectors[n][0]; \
+        int32_t x = n < 4 ? (int32_t)(sum & 0xffff) : -(int32_t)((0 - sum) & 0xffff); \
+        int32_t y = (int32_t)((sum - (uint32_t)x) >> 16); \
+        steps = spill + x * (by) - y * (bx); \
+        spill = y * (ax) - x * (ay); \
         votes->sectors[n][0] = votes->sectors[n][1]; \
         votes->sectors[n][1] = 0; \
+    }
+
+/* A key stops growing at a value that no block's squared norm reaches. */
+#define UC_BHOG_BIN(n, steps, squared_length) { \
+        int32_t key = uc_min((steps) * gains[n] >> 8, 32767); \
+        cell->keys[n] = key * key; \
+        energy += ((steps) >> 4) * ((steps) >> 4) * (squared_length); \
     }
 
 /* Finishes the row of cells above, in place of the older row; the row below takes over. */
@@ -162,17 +160,23 @@ UC_OUTLINE void uc_bhog_close_cells(uc_bhog_band *band)
     band->cells[0] = band->cells[1];
     band->cells[1] = cell;
     for (; votes != end; votes++, cell++) {
-        uint32_t before = votes->sectors[7][0];
-        int32_t energy = 0;
-        UC_BHOG_BIN(0, 1) UC_BHOG_BIN(1, 5) UC_BHOG_BIN(2, 2) UC_BHOG_BIN(3, 5)
-        UC_BHOG_BIN(4, 1) UC_BHOG_BIN(5, 5) UC_BHOG_BIN(6, 2) UC_BHOG_BIN(7, 5)
+        int32_t energy = 0, spill = 0, steps, level;
+        UC_BHOG_SPLIT(0, 1, 0, 2, 1) level = steps;
+        UC_BHOG_SPLIT(1, 2, 1, 1, 1) UC_BHOG_BIN(1, steps, 5)
+        UC_BHOG_SPLIT(2, 1, 1, 1, 2) UC_BHOG_BIN(2, steps, 2)
+        UC_BHOG_SPLIT(3, 1, 2, 0, 1) UC_BHOG_BIN(3, steps, 5)
+        UC_BHOG_SPLIT(4, 0, 1, -1, 2) UC_BHOG_BIN(4, steps, 1)
+        UC_BHOG_SPLIT(5, -1, 2, -1, 1) UC_BHOG_BIN(5, steps, 5)
+        UC_BHOG_SPLIT(6, -1, 1, -2, 1) UC_BHOG_BIN(6, steps, 2)
+        UC_BHOG_SPLIT(7, -2, 1, -1, 0) UC_BHOG_BIN(7, steps, 5)
+        UC_BHOG_BIN(0, level + spill, 1)
         cell->energy = energy;
     }
 }
 
 UC_INLINE uint32_t uc_bhog_append_code(uint32_t bits, const uc_bhog_cell *cell, int32_t energy)
 {
-#define UC_BHOG_BIT(n) bits += bits + ((uint32_t)(energy - cell->keys[n]) >> 31);
+#define UC_BHOG_BIT(n) bits += bits + (((uint32_t)energy - (uint32_t)cell->keys[n]) >> 31);
     UC_BHOG_BIT(7) UC_BHOG_BIT(6) UC_BHOG_BIT(5) UC_BHOG_BIT(4)
     UC_BHOG_BIT(3) UC_BHOG_BIT(2) UC_BHOG_BIT(1) UC_BHOG_BIT(0)
     return bits;
@@ -182,10 +186,10 @@ UC_INLINE uint32_t uc_bhog_append_code(uint32_t bits, const uc_bhog_cell *cell, 
 UC_OUTLINE void uc_bhog_make_blocks(uc_bhog_band *band)
 {
     const uc_bhog_cell *upper = band->cells[0] + 1, *lower = band->cells[1] + 1;
-    const uc_bhog_cell *end = upper + band->width - 1;
+    int32_t left = band->width - 1;
     int32_t epsilon = uc_family_words(band->scan->model)[UC_BHOG_EPSILON], depth = band->depth;
     uint32_t *block = band->blocks + band->oldest;
-    for (; upper != end; upper++, lower++, block += 2 * depth) {
+    for (; left; left--, upper++, lower++, block += 2 * depth) {
         int32_t energy = upper[0].energy + upper[1].energy + lower[0].energy + lower[1].energy +
                          epsilon;
         uint32_t bits = uc_bhog_append_code(0, lower, energy);

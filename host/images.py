@@ -108,6 +108,13 @@ def read_reduced(path: str | Path, factor: int) -> np.ndarray:
         return reduce(_upright(_gray(image), orientation), max(factor // done, 1))
 
 
+def read_color(path: str | Path) -> np.ndarray:
+    """The image, upright, as RGB uint8, for people to look at."""
+    with _opened(path) as (image, orientation):
+        colored = image.mode in ("RGB", "CMYK", "P") and not image.has_transparency_data
+        return _upright((image if colored else _gray(image)).convert("RGB"), orientation)
+
+
 def read_mask(path: str | Path) -> np.ndarray | None:
     """The image's opacity, from 0 to 255, or None if all of it is opaque."""
     with _opened(path) as (image, orientation):

@@ -51,6 +51,7 @@ def frames(inputs: Sequence[str | Path]) -> Iterator[tuple[str, np.ndarray]]:
 
 def _decode(file: str) -> Iterator[np.ndarray]:
     import av  # slow to import, and most runs have no video
+    from av.video.reformatter import VideoReformatter
 
     count = 0
     try:
@@ -64,11 +65,13 @@ def _decode(file: str) -> Iterator[np.ndarray]:
             if stream.codec_context is None:
                 raise UcascadeError(f"{file}: cannot read the video: its codec is unknown")
             check_size(file, stream.width or 1, stream.height or 1)
+            stream.thread_type = "AUTO"
+            converter = VideoReformatter()  # costly to set up, so one serves every frame
             for frame in container.decode(stream):
                 check_size(file, frame.width, frame.height)
                 # A phone stores its frames as the sensor lay, with the turn that shows them.
-                pixels = np.rot90(frame.to_ndarray(format="gray"), round(frame.rotation / 90))
-                yield np.ascontiguousarray(pixels)
+                gray = converter.reformat(frame, format="gray").to_ndarray()
+                yield np.ascontiguousarray(np.rot90(gray, round(frame.rotation / 90)))
                 count += 1
     except av.FFmpegError as error:
         where = f" after frame {count - 1}" if count else ""

@@ -1,0 +1,115 @@
+"""Labels as the readers hand them over: not yet checked against their images."""
+
+import os
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from .example import Split
+
+MAX_LABEL_BYTES = 500_000_000
+"""The largest label file. COCO's own training labels have about 450 MB."""
+
+
+class Place(NamedTuple):
+    """Where something was written. A line that is costly to find is found only for a message."""
+
+    file: str
+    line: int | Callable[[], int] | None = None
+    detail: str = ""  # JSON is often all on one line
+
+    def __str__(self) -> str:
+        line = self.line() if callable(self.line) else self.line
+        text = self.file if line is None else f"{self.file}, line {line}"
+        return f"{text}, {self.detail}" if self.detail else text
+
+
+class Problem(Exception):
+    """Something wrong in the data. They are gathered, so that one run shows them all."""
+
+    def __init__(self, place: Place, cause: object) -> None:
+        self.place, self.cause = place, str(cause)
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}"
+
+
+class Label(NamedTuple):
+    """One box."""
+
+    box: tuple[float, float, float, float]  # x, y, w, h, from 0
+    place: Place
+    name: str | None = None  # its class
+    ignore: bool = False  # difficult, or a crowd
+
+
+@dataclass(eq=False)
+class Entry:
+    """What one label file says about one image."""
+
+    image: str  # its path; it may not exist
+    place: Place
+    labels: list[Label] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    split: Split | None = None
+    stated_size: tuple[float, float] | None = None  # of the image that the labeller saw
+    fractions: bool = False  # the boxes are in fractions of the image's sides
+    logo: bool = False  # the object is the image's opaque part
+    loose_classes: str | None = None  # what gave the names, if they may not be classes at all
+    format: str = ""
+
+
+def fold(name: str) -> str:
+    """Equal for names that differ only in case, or in how their accents are encoded."""
+    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
+
+
+def read_bytes(file: str, limit: int = MAX_LABEL_BYTES) -> bytes:
+    try:
+        if not os.path.isfile(file):
+            raise Problem(Place(file), "not an ordinary file")
+        if os.path.getsize(file) > limit:
+            raise Problem(Place(file), f"the file is larger than the limit of {limit:,} bytes")
+        with open(file, "rb") as stream:
+            return stream.read()
+    except OSError as error:
+        raise Problem(Place(file), f"cannot read it: {error.strerror}") from error
+
+
+def read_text(file: str, limit: int = MAX_LABEL_BYTES) -> str:
+    data = read_bytes(file, limit)
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        place = Place(file, data.count(b"\n", 0, error.start) + 1)
+        raise Problem(place, "the text is not UTF-8: save the file as UTF-8") from error
+
+
+def numbered_lines(file: str) -> list[tuple[Place, str]]:
+    """The lines that are neither blank nor comments, stripped."""
+    lines = enumerate((line.strip() for line in read_text(file).splitlines()), 1)
+    return [(Place(file, at), line) for at, line in lines if line and not line.startswith("# ")]
+
+
+def number(text: str, what: str, place: Place) -> float:
+    """A number in a format that has no use for commas, so that one must be a decimal mark."""
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        raise Problem(place, f"{what} is {text[:40]!r}, not a number") from None
+
+
+def flag(text: str, what: str, place: Place) -> bool:
+    word = text.strip().lower()
+    if word in ("1", "1.0", "true", "yes", "y"):
+        return True
+    if word in ("", "0", "0.0", "false", "no", "n", "unspecified"):
+        return False
+    raise Problem(place, f"{what} is {text[:40]!r}, not 0 or 1")
+
+
+def count(amount: int, noun: str) -> str:
+    """As in `1 box` and `1,200 boxes`."""
+    plural = "" if amount == 1 else "es" if noun.endswith(("x", "s")) else "s"
+    return f"{amount:,} {noun}{plural}"

@@ -1,0 +1,65 @@
+"""Pictures of what was found."""
+
+import io
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from ..cascades.errors import UcascadeError
+from ..cascades.files import write_atomically
+from ..cascades.scan import Box, Tracked
+from .images import read_color, suffix_of
+from .video import Frame
+
+_COLOR = (0, 230, 118)
+
+
+def draw_boxes(pixels: np.ndarray, boxes: Sequence[Box | Tracked]) -> Image.Image:
+    """A grey or RGB image with each box, its score and any id."""
+    image = Image.fromarray(pixels).convert("RGB")
+    pen, line = ImageDraw.Draw(image), max(max(image.size) // 400, 1)
+    size = 8 + 4 * line
+    font = ImageFont.load_default(size)
+    for box in reversed(boxes):  # the best last, so on top
+        pen.rectangle((box.x, box.y, box.x + box.w - 1, box.y + box.h - 1), None, _COLOR, line)
+        text = f"#{box.id} {box.score}" if isinstance(box, Tracked) else str(box.score)
+        corner = max(box.x, 0), max(box.y - size - 2, 0)
+        pen.text(corner, text, _COLOR, font, stroke_width=1, stroke_fill="black")
+    return image
+
+
+class Album:
+    """A folder with a picture for each frame, laid out as the inputs are."""
+
+    def __init__(self, folder: Path, files: Sequence[str]) -> None:
+        self._folder = folder
+        folders = {os.path.dirname(os.path.abspath(file)) for file in files}
+        try:
+            self._common = os.path.commonpath(folders)
+        except ValueError:
+            raise UcascadeError("--draw needs all the inputs to be on one drive") from None
+        inputs = {os.path.realpath(file) for file in files}
+        for file in files:
+            if os.path.realpath(path := self._path(file, None)) in inputs:
+                raise UcascadeError(
+                    f"{path}: --draw would overwrite this input: name another folder"
+                )
+
+    def add(self, frame: Frame, pixels: np.ndarray, boxes: Sequence[Box | Tracked]) -> None:
+        path, data = self._path(frame.file, frame.number), io.BytesIO()
+        picture = draw_boxes(read_color(frame.file) if frame.number is None else pixels, boxes)
+        if suffix_of(path) == ".png":
+            picture.save(data, "PNG", compress_level=1)
+        else:
+            picture.save(data, "JPEG", quality=90)
+        write_atomically(path, data.getvalue())
+
+    def _path(self, file: str, number: int | None) -> Path:
+        name = os.path.relpath(file, self._common)
+        if number is not None:
+            return self._folder / f"{name}-{number:06}.jpg"
+        kept = suffix_of(name) in (".jpg", ".jpeg", ".png")
+        return self._folder / (name if kept else f"{name}.png")

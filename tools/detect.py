@@ -1,0 +1,97 @@
+"""ucascade detect"""
+
+import csv
+import io
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from ..cascades import storage
+from ..cascades.errors import UcascadeError
+from ..cascades.scan import Box, Scan, Tracked
+from ..host import batch
+from ..host.parallel import ordered_map
+from ..host.video import find_inputs
+from .options import scan_options
+
+
+@click.command()
+@click.argument("model")
+@click.argument("inputs", metavar="IMAGE|DIR|VIDEO...", nargs=-1, required=True)
+@scan_options
+@click.option(
+    "--draw",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Also save each frame here with its boxes drawn.",
+)
+@click.option(
+    "--track", is_flag=True, help="Follow objects from frame to frame; adds an id column."
+)
+@click.option("--reference", is_flag=True, help="Run the float reference: slow, but no compiler.")
+def command(
+    model: str, inputs: tuple[str, ...], scan: Scan, draw: Path | None, track: bool, reference: bool
+) -> None:
+    """Find objects in images, folders or videos, and print CSV: image,x,y,w,h,score.
+
+    MODEL is a model file or the name of a shipped one. A video's frames are named FILE#0, FILE#1
+    and so on. A file that cannot be read is reported, the rest are scanned, and the status is 1.
+    """
+    if reference and (track or scan.work_limit):
+        raise click.UsageError(
+            f"--reference cannot be used with {'--track' if track else '--work-limit'}: "
+            "the float reference always scans the whole of each frame"
+        )
+    loaded, files = storage.load(model), find_inputs(inputs)
+    whole = batch.detect_all_by_reference if reference else batch.detect_all
+    outcomes = (batch.track_all if track else whole)(loaded, scan, files)
+    if draw:
+        outcomes = _drawn(outcomes, draw, files)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # any file name must get through, on any system
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    table = csv.writer(sys.stdout, lineterminator="\n")
+    failures, scanned, stopped, first_stopped = 0, 0, 0, ""
+    for outcome in outcomes:
+        if isinstance(outcome, UcascadeError):
+            click.echo(f"error: {outcome}", err=True)
+            failures += 1
+            continue
+        if not scanned:
+            table.writerow(["image", *(Tracked if track else Box)._fields])
+        scanned += 1
+        name = _as_text(outcome.frame.name)
+        table.writerows([name, *box] for box in outcome.boxes)
+        sys.stdout.flush()
+        if outcome.stopped:
+            stopped, first_stopped = stopped + 1, first_stopped or outcome.frame.name
+    if stopped:
+        click.echo(
+            f"note: the work limit stopped the scan early in {stopped:,} of {scanned:,} frames "
+            f"(first in {first_stopped}), so objects may be missing",
+            err=True,
+        )
+    if failures:
+        sys.exit(1)
+
+
+def _as_text(path: str) -> str:
+    """The same file, spelled so that a spreadsheet cannot take it for a formula."""
+    return os.path.join(os.curdir, path) if path.lstrip()[:1] in "=+-@" else path
+
+
+def _drawn(
+    outcomes: Iterator[batch.Outcome], folder: Path, files: list[str]
+) -> Iterator[batch.Outcome]:
+    from ..host.drawing import Album
+
+    album = Album(folder, files)
+
+    def draw(outcome: batch.Outcome) -> batch.Outcome:
+        if isinstance(outcome, batch.Result):
+            album.add(outcome.frame, outcome.pixels, outcome.boxes)
+        return outcome
+
+    return ordered_map(draw, outcomes)

@@ -10,7 +10,7 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 
-def core_count() -> int:
+def cores() -> int:
     """The cores that this process may use."""
     affinity = getattr(os, "sched_getaffinity", None)  # only Linux has it
     return len(affinity(0)) if affinity else os.cpu_count() or 1
@@ -20,7 +20,7 @@ def ordered_map(
     function: Callable[[_Item], _Result], items: Iterable[_Item], threads: int | None = None
 ) -> Iterator[_Result]:
     """As `map`, on threads, for functions that release the GIL. It reads only a little ahead."""
-    threads = threads or core_count()
+    threads = threads or cores()
     pending: deque[Future[_Result]] = deque()
     pool = ThreadPoolExecutor(threads)
     try:

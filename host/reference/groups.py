@@ -1,6 +1,7 @@
 """From hits to merged boxes."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -16,20 +17,42 @@ Rectangle: TypeAlias = np.ndarray
 """x, y, w, h along the last axis."""
 
 _MAX_HITS = 255
+_LOWEST = np.array([-MAX_SIDE, -MAX_SIDE, 1, 1])
+_HIGHEST = np.array([MAX_SIDE, MAX_SIDE, MAX_SIDE - 1, MAX_SIDE - 1])
 
 
 def limit(box: ArrayLike) -> Rectangle:
     """The nearest box that the scanner's 16-bit fields allow."""
-    return np.clip(box, [-MAX_SIDE, -MAX_SIDE, 1, 1], [MAX_SIDE] * 2 + [MAX_SIDE - 1] * 2)
+    return np.minimum(np.maximum(box, _LOWEST), _HIGHEST)
 
 
-def _overlaps(boxes: Rectangle, box: Rectangle, of_union: int, of_smaller: int) -> np.ndarray:
-    ends = np.minimum(boxes[:, :2] + boxes[:, 2:], box[:2] + box[2:])
-    sides = np.maximum(ends - np.maximum(boxes[:, :2], box[:2]), 0)
-    shared, areas, area = sides[:, 0] * sides[:, 1], boxes[:, 2] * boxes[:, 3], box[2] * box[3]
-    return (shared >= of_union / 16 * (areas + area - shared)) | (
-        shared >= of_smaller / 16 * np.minimum(areas, area)
-    )
+class _Rectangles:
+    """Numbered rectangles, which can be searched for one that overlaps another."""
+
+    def __init__(self, capacity: int) -> None:
+        self._boxes: dict[int, Sequence[float]] = {}
+        self._left, self._top = np.full((2, capacity), np.inf)
+        self._right, self._bottom = np.full((2, capacity), -np.inf)
+
+    def put(self, index: int, box: Sequence[float]) -> None:
+        x, y, w, h = self._boxes[index] = box
+        self._left[index], self._right[index] = x, x + w
+        self._top[index], self._bottom[index] = y, y + h
+
+    def first_overlap(self, box: Sequence[float], of_union: int, of_smaller: int) -> int | None:
+        """The first that shares these sixteenths of their union, or of the smaller of the two."""
+        x, y, w, h = box
+        across = (self._left < x + w) & (self._right > x)
+        touching = across & (self._top < y + h) & (self._bottom > y)
+        for index in touching.nonzero()[0].tolist():
+            left, top, width, height = self._boxes[index]
+            shared = (min(x + w, left + width) - max(x, left)) * (
+                min(y + h, top + height) - max(y, top)
+            )
+            union, smaller = w * h + width * height - shared, min(w * h, width * height)
+            if shared >= of_union / 16 * union or shared >= of_smaller / 16 * smaller:
+                return index
+        return None
 
 
 @dataclass
@@ -54,13 +77,13 @@ class Groups:
         smallest = preset.scales[0].width * preset.scales[0].height
         self._capacity = min(32 + math.floor(frame_area / 2 / smallest), 2048)
         self._join = preset.merge.join
-        self._best = np.zeros((self._capacity, 4))
+        self._best = _Rectangles(self._capacity)
+        self._scores = np.zeros(self._capacity)
         self.groups: list[Group] = []
 
     def find(self, box: Rectangle) -> int | None:
         """Which group a hit here would join."""
-        matches = np.flatnonzero(_overlaps(self._best[: len(self.groups)], box, self._join, 17))
-        return int(matches[0]) if len(matches) else None
+        return self._best.first_overlap(box.tolist(), self._join, 17)
 
     def add(self, box: ArrayLike, score: float) -> None:
         box = limit(np.asarray(box, np.float64))
@@ -72,7 +95,9 @@ class Groups:
         group = self.groups[index]
         if score > group.best_score:
             group.best, group.best_score = box, score
-        self._best[index] = group.best
+        if group.best is box:
+            self._best.put(index, box.tolist())
+            self._scores[index] = score
         if len(group.members) < _MAX_HITS:
             group.members.append(box)
             group.total = min(group.total + score, MAX_SCORE)
@@ -81,7 +106,7 @@ class Groups:
         if len(self.groups) < self._capacity:
             self.groups.append(Group(box, score))
             return len(self.groups) - 1
-        weakest = int(np.argmin([group.best_score for group in self.groups]))
+        weakest = int(self._scores.argmin())
         if self.groups[weakest].best_score >= score:
             return None
         self.groups[weakest] = Group(box, score)
@@ -101,10 +126,9 @@ def bound_size(box: Rectangle, options: Options) -> Rectangle | None:
 def suppress(boxes: list[Box], merge: Merge) -> list[Box]:
     """Best first, without those that a better one overlaps."""
     kept: list[Box] = []
-    rectangles = np.zeros((len(boxes), 4))
+    rectangles = _Rectangles(len(boxes))
     for box in sorted(boxes, key=lambda box: (-box.score, box.y, box.x, box.w, box.h)):
-        at = len(kept)
-        rectangles[at] = box[:4]
-        if not _overlaps(rectangles[:at], rectangles[at], merge.suppress, merge.contain).any():
+        if rectangles.first_overlap(box[:4], merge.suppress, merge.contain) is None:
+            rectangles.put(len(kept), box[:4])
             kept.append(box)
     return kept

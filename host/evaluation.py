@@ -141,3 +141,17 @@ def evaluate(detections: Sequence[Sequence[Box]], examples: Sequence[Example]) -
     )
     curves = (Curve.of(scores, matches, objects) for matches in (by_centre, by_overlap))
     return Evaluation(len(examples), objects, *curves, matches=by_centre)
+
+
+def figures(evaluation: Evaluation, threshold: int) -> dict[str, str]:
+    """What `eval` prints. Recall is left out where there is nothing to find."""
+    lines = {"images": str(evaluation.images), "objects": str(evaluation.objects)}
+    if evaluation.objects:
+        for count in FALSE_POSITIVE_COUNTS:
+            lines[f"recall at {count} false positives"] = f"{evaluation.recall_at(count):.1%}"
+        lines["AP at IoU 0.5"] = f"{evaluation.average_precision:.3f}"
+        lines[f"recall at threshold {threshold}"] = f"{evaluation.recall(threshold):.1%}"
+    alarms = evaluation.false_alarms(threshold)
+    rate = alarms / max(evaluation.images, 1)
+    lines[f"false alarms at threshold {threshold}"] = f"{alarms} ({rate:.3f} per image)"
+    return lines

@@ -1,0 +1,47 @@
+"""Precision against recall, as coordinates for the page's SVG: 0 to 100, with y downwards."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..evaluation import Curve, Evaluation
+
+_CHOICES = 8
+
+
+class Choice(NamedTuple):
+    """What one threshold gives, by the centre rule."""
+
+    threshold: int
+    recall: float
+    false_alarms: int
+
+
+class Chart(NamedTuple):
+    by_overlap: str  # the points of a polyline
+    by_centre: str
+    marker: tuple[float, float] | None  # the threshold, on `by_centre`
+    choices: list[Choice]
+
+
+def plot(evaluation: Evaluation, threshold: int) -> Chart:
+    curve = evaluation.by_centre
+    reached = curve.thresholds >= threshold
+    marker = tuple(_points(curve)[reached][-1].tolist()) if reached.any() else None
+    # The lowest thresholds that keep to 0, 1, 3, 9... false alarms, and that lose nothing more.
+    allowed = np.r_[0, np.geomspace(1, max(curve.false_alarms.max(initial=0), 1), _CHOICES - 2)]
+    last = np.searchsorted(curve.false_alarms, allowed.round(), "right") - 1
+    first = np.searchsorted(curve.hits, curve.hits[last[last >= 0]])
+    thresholds = sorted({threshold, *curve.thresholds[first].tolist()}, reverse=True)
+    choices = [Choice(t, evaluation.recall(t), evaluation.false_alarms(t)) for t in thresholds]
+    return Chart(_polyline(evaluation.by_overlap), _polyline(curve), marker, choices)
+
+
+def _points(curve: Curve) -> np.ndarray:
+    return (100 * np.column_stack([curve.recall, 1 - curve.precision])).round(1)
+
+
+def _polyline(curve: Curve) -> str:
+    points = _points(curve).tolist()
+    start = [[0, points[0][1]]] if points else []
+    return " ".join(dict.fromkeys(f"{x:g},{y:g}" for x, y in start + points))

@@ -15,8 +15,21 @@ from uc_camera_sensor import Sensor
 _TIMEOUT_MS = 1000
 _STALE_MS = 500
 
-# DMA writes into this camera's frames, so it must outlive a program that forgets to close it.
+# Frames are kept for the next camera: once freed, blocks this large may not be found again.
+_frames = []
 _current = None
+
+
+def _allocate(size: int, count: int) -> list:
+    """`count` frames, or as many as fit, but at least one."""
+    _frames[:] = [frame for frame in _frames[:count] if len(frame) == size]
+    try:
+        while len(_frames) < count:
+            _frames.append(bytearray(size))
+    except MemoryError:
+        if not _frames:
+            raise
+    return _frames
 
 
 def _program(sensor: Sensor) -> list:
@@ -63,11 +76,7 @@ class Camera:
         global _current
         if _current:
             _current.close()
-        self._frames = [bytearray(width * height)]
-        try:
-            self._frames += [bytearray(width * height) for _ in range(min(buffers, 2) - 1)]
-        except MemoryError:
-            pass
+        self._frames = _allocate(width * height, min(buffers, 2))
         self._sensor = sensor
         self._samples = width * 8 // sensor.bits
         self._block = rp2.PIO(sm // 4)
@@ -139,7 +148,6 @@ class Camera:
         if self._machine:
             self._block.remove_program(self._program)
         self._sensor.stop()
-        self._frames = []
         _current = None
 
     def _age(self) -> int:

@@ -1,7 +1,7 @@
 """A bare sensor wired to an RP2: its clock, its registers, and what is wrong when it is silent."""
 
-# MicroPython has no contextlib, and does not chain exceptions.
-# ruff: noqa: SIM105, B904
+# MicroPython does not chain exceptions.
+# ruff: noqa: B904
 # pyright: reportMissingImports=false, reportAttributeAccessIssue=false
 
 import time

@@ -1,13 +1,15 @@
 /* A header's functions for a model that is joined to the scanner after compiling.
    BIND is its family's uc_<family>_bind. */
 
-/* The builder writes this, and puts the tables after it, at the end of the data block. */
-extern const struct {
+typedef struct {
     int32_t min_size, max_size, threshold, work_limit;
     const int32_t *words;
     const int16_t *halves;
     const uint8_t *bytes;
-} py_joined;
+} py_model;
+
+/* The builder writes this, and puts the tables after it, at the end of the data block. */
+extern const py_model py_joined;
 
 #define MODEL(function) joined_##function
 #define MODEL_THRESHOLD py_joined.threshold

@@ -1,0 +1,76 @@
+"""No model that loads, and no frame, makes the scanner leave its buffers or C's rules."""
+
+import os
+
+import numpy as np
+import pytest
+from ucascade.cascades.base import MAX_SIDE
+from ucascade.cascades.scan import Scan
+
+from ..models import blobs
+from .extremes import extreme
+from .sanitized import Case, check
+from .subjects import FAMILIES, SUBJECTS, random_model, scene
+
+_MODELS = int(os.environ.get("UCASCADE_EXTREME_MODELS", "12"))
+"""For each family. Set it higher for a longer search."""
+
+
+def _frame(rng, width, height):
+    kind = rng.integers(6)
+    if kind == 0:
+        return np.full((height, width), rng.choice([0, 255]), np.uint8)
+    if kind == 1:  # the strongest gradients and the largest variance
+        size = rng.choice([1, 2, 4, 9])
+        squares = np.arange(height)[:, None] // size + np.arange(width) // size
+        return (squares % 2 * 255).astype(np.uint8)
+    if kind == 2:
+        return rng.choice(np.array([0, 255], np.uint8), (height, width))
+    return blobs(rng.integers(1000), width, height)
+
+
+def _case(rng, width, height, work_limit):
+    first = _frame(rng, width, height)
+    frames = [first]
+    if rng.random() < 0.3:
+        frames += [np.roll(first, 3, axis=1), first, _frame(rng, width, height), first]
+    bounds = [(1, None)] * 4 + [(1, 1), (20, 30), (2**31 - 1, None), (1, 2**31 - 1)]
+    low, high = bounds[rng.integers(len(bounds))]
+    limit = 1 if rng.random() < 0.05 else work_limit
+    scan = Scan(min_size=low, max_size=high, threshold=0, work_limit=limit)
+    padding, capacity = int(rng.choice([0, 0, 1, 13])), int(rng.choice([0, 1, 3, 2048, 2048]))
+    return Case(frames, scan, padding, int(rng.integers(4)), capacity)
+
+
+@pytest.mark.parametrize("name", SUBJECTS)
+def test_headers_on_frames_of_every_size(name):
+    rng = np.random.default_rng(0)
+    sizes = [(side, side) for side in range(1, 41)] + rng.integers(1, 140, (20, 2)).tolist()
+    sizes += [(MAX_SIDE, 1), (1, MAX_SIDE), (MAX_SIDE, 33), (33, MAX_SIDE)]
+    cases = [_case(rng, width, height, 20_000_000) for width, height in sizes]
+    cases.append(Case([blobs(0, 50, 50)], Scan(), padding=16 * MAX_SIDE - 50))
+    cases += [Case([scene(name)] * frames, Scan(threshold=0), 1, 1, 1) for frames in (1, 3)]
+    assert check(name, cases) or not name.startswith("random_")
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_the_largest_frame(family):
+    frame = np.tile(blobs(0, 64, 64).repeat(32, 0).repeat(32, 1), (4, 4))
+    assert frame.shape == (MAX_SIDE, MAX_SIDE)
+    check(f"random_{family}", [Case([frame], Scan(min_size=1500, threshold=0), skew=1)])
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_models_at_the_limits_of_what_loads(family):
+    boxes = 0
+    for seed in range(_MODELS):
+        rng = np.random.default_rng(seed)
+        model = extreme(random_model(family, seed), rng)
+        sizes = rng.integers(1, 90, (3, 2)).tolist()
+        for scale in model.presets["balanced"].scales:
+            if scale.width * scale.height < 300_000:  # frames that only just hold the window
+                extra = rng.choice([0, 1, 7], 2)
+                sizes.append(np.minimum(extra + [scale.width, scale.height], MAX_SIDE).tolist())  # noqa: RUF005
+        print("seed", seed)
+        boxes += check(model, [_case(rng, width, height, 10_000_000) for width, height in sizes])
+    assert boxes

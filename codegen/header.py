@@ -3,6 +3,7 @@
 import keyword
 import re
 import unicodedata
+import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,20 @@ from .library import Scanner
 from .sources import scanner_checksum, scanner_source
 from .tables import build_tables
 
-_RESERVED = re.compile(r"(uc|ucascade)(_.*)?|\d.*|stdint|stddef|main|boot|", re.IGNORECASE)
+_RESERVED = re.compile(
+    # Prefixes of the scanner and of MicroPython; the board's own files.
+    r"(uc|ucascade|mp)(_.*)?|py|\d.*|ucpixels|main|boot"
+    # C's headers, which a folder on the include path would hide.
+    r"|std(arg|bool|def|int|io|lib)|assert|ctype|errno|features|float|inttypes|limits|locale|math"
+    r"|setjmp|signal|strings?|time|unistd|wchar|arduino"
+    # MicroPython's modules, which would be imported instead, or hidden.
+    r"|u?(array|asyncio|binascii|bluetooth|collections|hashlib|heapq|io|json|machine|os|platform"
+    r"|random|re|select|socket|ssl|struct|sys|time)|builtins|camera|cmath|csi|deflate|esp|esp32"
+    r"|framebuf|gc|image|micropython|network|pyb|rp2|sensor|vfs"
+    # Devices on Windows, whatever the suffix.
+    r"|aux|con|nul|prn|(com|lpt)\d",
+    re.IGNORECASE,
+)
 
 
 class _Frame(NamedTuple):
@@ -29,9 +43,11 @@ class _Frame(NamedTuple):
 def c_name(model: Model) -> str:
     """The model's name as an identifier that C and `import` both accept."""
     plain = unicodedata.normalize("NFKD", model.name).encode("ascii", "ignore").decode()
-    name = re.sub(r"[^A-Za-z0-9]+", "_", plain).strip("_")[:48]
+    name = re.sub(r"[^A-Za-z0-9]+", "_", plain).lstrip("_")[:48].strip("_")
+    if not name:  # written in another script: two such names must still differ
+        return f"model_{zlib.crc32(model.name.encode(errors='replace')):08x}"
     if _RESERVED.fullmatch(name) or keyword.iskeyword(name):
-        return f"model_{name}".rstrip("_")
+        return f"model_{name}"
     return name
 
 

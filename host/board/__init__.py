@@ -1,0 +1,1 @@
+"""The link to a board: finding it, flashing it, and reading what it sends."""

@@ -1,0 +1,108 @@
+"""One run of the interpreter, from a reset to the next, with its console and its camera."""
+
+import contextlib
+import os
+import re
+import signal
+import socket
+import struct
+import subprocess
+import tempfile
+import termios
+import threading
+import time
+import tty
+from pathlib import Path
+
+from ....cascades.errors import UcascadeError
+from .reel import Reel
+
+BLOCK = 4096
+
+_REQUEST_BYTES = 12
+_LOCAL_MODES = 3  # in the list that tcgetattr gives
+
+
+class Processor:
+    """`console` is a file descriptor; it reads as closed once the interpreter has ended."""
+
+    def __init__(
+        self, program: Path, heap: int, disk: int, run_main: bool, reel: Reel, fps: float
+    ) -> None:
+        self.failure: UcascadeError | None = None  # of the camera
+        self._booted, self._ended = threading.Event(), threading.Event()
+        self._film = tempfile.TemporaryFile()  # noqa: SIM115
+        self._camera, far_end = socket.socketpair()
+        self.console, terminal = os.openpty()
+        tty.setraw(terminal)
+        # MicroPython clears the local modes at its prompt, and puts them back to run code.
+        modes = termios.tcgetattr(terminal)
+        modes[_LOCAL_MODES] = termios.NOFLSH
+        termios.tcsetattr(terminal, termios.TCSANOW, modes)
+        handles = (disk, self._film.fileno(), far_end.fileno())
+        numbers = (*handles, os.fstat(disk).st_size // BLOCK, int(run_main))
+        script = Path(__file__).with_name("boot.py")
+        try:
+            self._process = subprocess.Popen(
+                [program, "-X", f"heapsize={heap}", "-i", script, *map(str, numbers)],
+                pass_fds=handles,
+                env={},  # with no HOME it keeps no history file
+                # As its controlling terminal, the console ends it even if we are killed.
+                preexec_fn=lambda: os.login_tty(terminal),
+            )
+        except OSError as error:
+            raise UcascadeError(f"{program}: cannot run MicroPython: {error.strerror}") from error
+        finally:
+            os.close(terminal)
+            far_end.close()
+        os.set_blocking(self.console, False)
+        self._thread = threading.Thread(target=self._serve_camera, args=(reel, fps), daemon=True)
+        self._thread.start()
+        self._booted.wait()
+
+    def is_running_code(self) -> bool:
+        """Whether Ctrl-C should be a signal. At the prompt it is a byte; a signal would kill."""
+        try:
+            status = Path(f"/proc/{self._process.pid}/status").read_text()
+        except OSError:  # macOS; this misses only code that came by raw paste
+            return bool(termios.tcgetattr(self.console)[_LOCAL_MODES] & termios.NOFLSH)
+        caught = re.search(r"SigCgt:\s*(\w+)", status)
+        return bool(caught and int(caught[1], 16) >> (signal.SIGINT - 1) & 1)
+
+    def interrupt(self) -> None:
+        self._process.send_signal(signal.SIGINT)
+
+    def close(self) -> int:
+        """End it, and return its exit status."""
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(0.05)
+        self._process.kill()
+        os.close(self.console)
+        status = self._process.wait()
+        self._ended.set()
+        self._thread.join()
+        self._camera.close()
+        self._film.close()
+        return status
+
+    def _serve_camera(self, reel: Reel, fps: float) -> None:
+        try:
+            if not self._camera.recv(_REQUEST_BYTES, socket.MSG_WAITALL):
+                self.failure = UcascadeError("MicroPython ended while the virtual board started")
+            self._booted.set()
+            due = 0.0
+            while request := self._camera.recv(_REQUEST_BYTES, socket.MSG_WAITALL):
+                number, width, height = struct.unpack_from("<IHH", request)
+                os.pwrite(self._film.fileno(), reel.frame(number, width, height), 0)
+                now = time.monotonic()
+                due = max(due + 1 / fps, now)
+                if self._ended.wait(due - now):
+                    return
+                self._camera.sendall(request)
+        except ConnectionError:
+            pass  # the interpreter has ended
+        except UcascadeError as error:
+            self.failure = error
+            self._process.kill()
+        finally:
+            self._booted.set()

@@ -15,6 +15,7 @@ from ..cascades.files import write_atomically
 FREESTANDING = ("-O2", "-g0", "-ffreestanding", "-fno-stack-protector", "-fno-sanitize=all")
 
 _LIBRARY_SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
+_DLL_ENTRY = "\nint DllMainCRTStartup(void *library, unsigned reason, void *more) { return 1; }\n"
 
 
 def cache_folder() -> Path:
@@ -55,11 +56,12 @@ def zig(arguments: Sequence[str], folder: Path) -> str:
 
 def shared_library(source: str, target: str | None = None, notice: str | None = None) -> Path:
     """`source` as a library for this PC, or for a Zig `target`. `notice` is shown if it is new."""
-    flags = [*FREESTANDING, "-shared", "-fPIC", "-mcpu=baseline"]
+    # Nothing is needed from a C library, and Zig would first have to build it.
+    flags = [*FREESTANDING, "-shared", "-fPIC", "-mcpu=baseline", "-nostdlib"]
     if target:
         flags += ["-target", target]
-    if "linux" in (target or sys.platform):
-        flags.append("-nostdlib")  # nothing is needed from it, and Zig would first have to build it
+    if (target and "windows" in target) or (not target and sys.platform == "win32"):
+        source += _DLL_ENTRY
 
     def build(folder: Path) -> Path:
         if notice:

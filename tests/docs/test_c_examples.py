@@ -1,0 +1,92 @@
+"""The C examples in docs/examples, with stand-ins for the SDKs."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from ucascade.cascades.scan import Scan
+from ucascade.codegen.library import Scanner
+from ucascade.host import demo
+
+from ..codegen.subjects import need, run, scene, subject
+from ..conftest import ROOT
+
+_STAND_INS = Path(__file__).with_name("stand_ins")
+_STRICT = ("-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror")
+
+
+@pytest.fixture
+def example(tmp_path, monkeypatch):
+    """Copies an example, and puts this Python's `ucascade` on the path."""
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    return lambda name: shutil.copytree(ROOT / "docs/examples" / name, tmp_path / name)
+
+
+def _run_quoted(path, start, *more):
+    """Run the command that the file's comment gives."""
+    line = re.search(rf" ({start} .*)", path.read_text())[1]
+    return run(*shlex.split(line), *more, cwd=path.parent)
+
+
+def test_plain_c(example):
+    need("cc")
+    folder, frame = example("plain_c"), scene("face")
+    _run_quoted(folder / "detect_pgm.c", "ucascade emit")
+    _run_quoted(folder / "detect_pgm.c", "cc", "-std=c99", *_STRICT)
+    (folder / "photo.pgm").write_bytes(b"P5\n# from an editor\n320 240\n255\n" + frame.tobytes())
+    boxes = Scanner(subject("face"), Scan()).detect(frame)[0]
+    assert boxes
+    printed = run(folder / "detect_pgm", folder / "photo.pgm").decode().split()
+    assert printed == [",".join(map(str, box)) for box in boxes]
+    (folder / "photo.pgm").write_bytes(b"P5 320 240 255 short")
+    done = subprocess.run([folder / "detect_pgm", "photo.pgm"], cwd=folder, capture_output=True)
+    assert (done.returncode, done.stderr) == (1, b"photo.pgm: cut short\n")
+
+
+def test_arduino_sketch(example):
+    need("g++")
+    folder = example("esp32_cam_arduino")
+    sketch, frames = folder / "esp32_cam_arduino.ino", list(demo.frames(90))[:3]
+    _run_quoted(sketch, "ucascade emit")
+    run("g++", "-x", "c++", *_STRICT, "-I", _STAND_INS, sketch, "-o", folder / "sketch")
+    given = b"".join(frame.tobytes() for frame in frames) + b"a frame that is cut short"
+    lines = run(folder / "sketch", input=given).decode().splitlines()
+    host, expected = Scanner(subject("face"), Scan()), ["lost a frame"]
+    state = bytearray(host.tracker_size(320, 240))
+    for frame in frames:
+        faces = host.track(frame, state)[0]
+        expected.append(f"pin 33 is {int(not faces)}")
+        expected += [f"face {f.id} at {f.x},{f.y} size {f.w}x{f.h} score {f.score}" for f in faces]
+    assert "pin 33 is 0" in expected
+    assert lines[1].startswith("camera error 0x105")
+    assert lines[2:] == [*expected, "lost a frame"]
+
+
+_MAKEFILE = """
+USERMOD_DIR := $(wildcard $(USER_C_MODULES)/*)
+include $(USERMOD_DIR)/micropython.mk
+all:
+\t$(CC) -E -I$(SDK) $(SRC_USERMOD_C) | grep -o 'MP_QSTR_\\w*' | sort -u | sed 's/$$/,/' > names
+\t(echo 'enum {'; cat names; echo '};') > names.h
+\t$(CC) -std=gnu99 -Os -Wall -Wextra -Werror -include names.h -I$(SDK) -c $(SRC_USERMOD_C)
+"""
+
+
+def test_user_module_keeps_the_model_in_flash(example, tmp_path):
+    need("make", "arm-none-eabi-gcc")
+    folder, port = example("user_module"), tmp_path / "micropython/ports/board"
+    port.mkdir(parents=True)
+    (port / "Makefile").write_text(_MAKEFILE)
+    settings = ["CC=arm-none-eabi-gcc -mthumb -mcpu=cortex-m0plus", f"SDK={_STAND_INS}"]
+    run(folder / "build.sh", tmp_path / "micropython", "board", *settings, cwd=folder)
+    sizes = run("arm-none-eabi-size", port / "face_module.o").decode().splitlines()[1].split()
+    flash, data, zeroed = map(int, sizes[:3])
+    assert flash > 10_000
+    assert data + zeroed <= 4
+    names = {f"MP_QSTR_{name}," for name in ("face", "detect", "track", "workspace", "THRESHOLD")}
+    assert names <= set((port / "names").read_text().split())

@@ -42,7 +42,7 @@ def command(
     detections = [boxes for boxes, _ in results]
     if stopped := sum(early for _, early in results):
         click.echo(
-            f"note: the work limit stopped the scan early in {stopped:,} of {len(results):,} images",
+            f"note: the work limit stopped the scan early in {stopped:,} of the images",
             err=True,
         )
     lines = figures(evaluate(detections, examples), loaded.options(scan).threshold)

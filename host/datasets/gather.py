@@ -58,9 +58,9 @@ def gather(
 def _is_plain(
     source: Source, entries: list[Entry], problems: list[tuple[Split | None, Problem]]
 ) -> bool:
-    """Whether a box list is the source, or lies at its top, so that it is all the labels."""
+    """Whether a box list is the source, or its boxes.csv, so that it is all the labels."""
     files = {item.place.file for item in (*entries, *(problem for _, problem in problems))}
-    return any(source.folders_of(file) == [] or file == source.path for file in files)
+    return bool(files & {source.path, os.path.join(source.root, "boxes.csv")})
 
 
 def _forget_lone_splits(entries: list[Entry]) -> None:

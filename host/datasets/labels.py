@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ...cascades.errors import UcascadeError
 from .example import Split
 
 MAX_LABEL_BYTES = 500_000_000
@@ -32,7 +33,8 @@ class Problem(Exception):
         self.place, self.cause = place, str(cause)
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.cause}"
+        text = f"{self.place}: {self.cause}"
+        return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)  # show what is unseen
 
 
 class Label(NamedTuple):
@@ -61,8 +63,8 @@ class Entry:
 
 
 def fold(name: str) -> str:
-    """Equal for names that differ only in case, or in how their accents are encoded."""
-    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
+    """Equal for names that differ only in case, or in how accents and spaces are encoded."""
+    return name.lower() if name.isascii() else unicodedata.normalize("NFKC", name).casefold()
 
 
 def read_bytes(file: str, limit: int = MAX_LABEL_BYTES) -> bytes:
@@ -84,6 +86,17 @@ def read_text(file: str, limit: int = MAX_LABEL_BYTES) -> str:
     except UnicodeDecodeError as error:
         place = Place(file, data.count(b"\n", 0, error.start) + 1)
         raise Problem(place, "the text is not UTF-8: save the file as UTF-8") from error
+
+
+def peek(file: str, size: int = 4096) -> str:
+    """How a file starts, to tell whether it holds labels at all."""
+    if not os.path.isfile(file):
+        return ""
+    try:
+        with open(file, encoding="utf-8-sig", errors="replace") as text:
+            return text.read(size)
+    except OSError as error:
+        raise UcascadeError(f"{file}: cannot read it: {error.strerror}") from error
 
 
 def numbered_lines(file: str) -> list[tuple[Place, str]]:

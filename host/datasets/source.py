@@ -55,7 +55,7 @@ class Source:
         for folder in folders:
             if os.path.isfile(path := os.path.join(folder, name)):
                 return os.path.normpath(path)
-        portable = name.replace("\\", "/")
+        portable = name.strip().replace("\\", "/")
         parts = [part for part in portable.split("/") if part not in ("", ".")]
         foreign = _ABSOLUTE.match(portable)
         if foreign and os.path.isfile(portable):

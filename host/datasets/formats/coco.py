@@ -36,8 +36,8 @@ class _Annotation(msgspec.Struct):
     bbox: tuple[float, float, float, float]
     id: int | str | None = None
     category_id: int | str | None = None
-    iscrowd: bool | None = False
-    ignore: bool | None = False
+    iscrowd: bool | float | None = False
+    ignore: bool | float | None = False
 
 
 def read(source: Source) -> Iterator[Entry | Problem]:
@@ -66,7 +66,7 @@ def _read_file(document: JsonFile, source: Source) -> Iterator[Entry | Problem]:
         source.notes.add("{files} with a list of images but no annotations", document.file)
         return
     categories = (document.decode(_Category, record) for record in whole.categories)
-    names = {str(category.id): str(category.name) for category in categories}
+    names = {str(category.id): str(category.name).strip() for category in categories}
     folders = _image_folders(document.file)
     split = split_of_file(document.file) if source.is_folder else None
     entries: dict[str, Entry] = {}
@@ -92,6 +92,6 @@ def _read_file(document: JsonFile, source: Source) -> Iterator[Entry | Problem]:
         elif names and category not in names:
             entry.problems.append(Problem(place, f"no category has the id {category}"))
         else:
-            name = None if found.category_id is None else names.get(category, category)
+            name = None if found.category_id is None else names.get(category) or category
             entry.labels.append(Label(found.bbox, place, name, bool(found.iscrowd or found.ignore)))
     yield from entries.values()

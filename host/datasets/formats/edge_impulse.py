@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from typing import Annotated
 
 import msgspec
 
@@ -25,7 +26,7 @@ class _Sample(msgspec.Struct, rename="camel"):
 
 
 class _Box(msgspec.Struct):
-    label: str
+    label: Annotated[str, msgspec.Meta(min_length=1)]
     x: float
     y: float
     width: float

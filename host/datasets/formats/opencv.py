@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from ...images import IMAGE_SUFFIXES
-from ..labels import Entry, Label, Place, Problem, number, numbered_lines
+from ..labels import Entry, Label, Place, Problem, number, numbered_lines, peek
 from ..names import file_is_positive, folders_are_positive, split_of_file
 from ..source import Source
 from .pictures import crop
@@ -27,6 +27,8 @@ def read(source: Source) -> Iterator[Entry | Problem]:
         # A bare list could be anything: it is one of backgrounds only if something says so.
         expected = positive is not None or not source.is_folder or "boxes" in kinds.values()
         if kind == "boxes" or (kind == "names" and expected):
+            if kind == "names" and positive is None:
+                source.notes.add("{files} of image names, taken to list backgrounds", file)
             try:
                 yield from _read_file(file, source, crops=kind == "names" and bool(positive))
             except Problem as problem:
@@ -35,10 +37,7 @@ def read(source: Source) -> Iterator[Entry | Problem]:
 
 def _kind(file: str) -> str | None:
     """`boxes`, `names`, or None for any other text, going by its first lines."""
-    if not os.path.isfile(file):
-        return None
-    with open(file, encoding="utf-8-sig", errors="replace") as text:
-        lines = [line.strip() for line in text.read(4096).splitlines()]
+    lines = [line.strip() for line in peek(file).splitlines()]
     lines = [line for line in lines if line and not line.startswith("# ")][:4]
     rests = [row[2] for line in lines if (row := _ROW.fullmatch(line))]
     if any(rest and _BOXES.fullmatch(rest) for rest in rests):

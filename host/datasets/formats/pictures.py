@@ -25,7 +25,7 @@ def read_without_labels(source: Source) -> Iterator[Entry | Problem]:
         formats = "CSV with the header image,x,y,w,h, Pascal VOC, YOLO, COCO, OpenCV's lists"
         cause = f"these are not labels in a known format ({formats}, or Edge Impulse)"
         if source.is_folder and not suspects:
-            cause = "the folder holds no labels and no images"
+            cause = "the folder holds no images"
         elif source.images:
             cause += "; if each image is a crop of the object, move this file away"
         yield Problem(Place(suspects[0] if suspects else source.path), cause)

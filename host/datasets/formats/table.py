@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from ...images import IMAGE_SUFFIXES, suffix_of
-from ..labels import Entry, Label, Place, Problem, flag, read_text
+from ..labels import Entry, Label, Place, Problem, flag, peek, read_text
 from ..names import split_named, split_of_file, subject_of_file
 from ..source import Source
 
@@ -40,10 +40,15 @@ def read(source: Source) -> Iterator[Entry | Problem]:
     plain = [file for file in files if os.path.basename(file).lower() == "boxes.csv"]
     if not source.is_folder and suffix_of(source.path) in (".csv", ".tsv"):
         plain = files
-    lists = plain or [file for file in files if _has_header(file)]
-    for file in files:
-        if source.is_folder and file not in lists and _has_header(file):
+    lists = list(plain)
+    for file in files if source.is_folder else ():
+        header = None if file in plain else _header_of(file)
+        if header and plain:
             source.notes.add("{files} with boxes passed over in favour of boxes.csv", file)
+        elif header and "score" in map(_word, header):
+            source.notes.add("{files} with scores passed over as a detector's output", file)
+        elif header:
+            lists.append(file)
     for _, group in itertools.groupby(sorted(lists, key=os.path.dirname), os.path.dirname):
         beside = list(group)
         if len({subject_of_file(file) for file in beside}) > 1:
@@ -58,12 +63,9 @@ def read(source: Source) -> Iterator[Entry | Problem]:
             yield problem
 
 
-def _has_header(file: str) -> bool:
-    try:
-        with open(file, encoding="utf-8-sig", errors="replace") as text:
-            return _find_header(text.read(65536)) is not None
-    except OSError:
-        return False
+def _header_of(file: str) -> list[str] | None:
+    found = _find_header(peek(file, 65536))
+    return found[2] if found else None
 
 
 def _word(cell: str) -> str:
@@ -195,7 +197,8 @@ def _read_file(file: str, source: Source) -> Iterator[Entry | Problem]:
     for line, row in rows:
         place, name = Place(file, line), row[columns["image"]]
         if not name:
-            yield Problem(place, "the row names no image")
+            if re.search(r"\d", "".join(row)):  # otherwise a row of units or remarks
+                yield Problem(place, "the row names no image")
             continue
         if name not in entries:
             image = source.find(name, [folder, os.path.join(folder, "images")])

@@ -99,7 +99,9 @@ def _read_file(file: str, data: bytes, source: Source, split: Split | None) -> I
                 raise Problem(place(corners), "xmax is below xmin, or ymax is below ymin")
             box = (left - 1, top - 1, right - left + 1, bottom - top + 1)
             difficult = flag(item.findtext("difficult", ""), "<difficult>", place(item))
-            name = item.findtext("name", "").strip() or None
+            name = item.findtext("name", "").strip()
+            if not name:
+                raise Problem(place(item), "<object> has no <name>")
             entry.labels.append(Label(box, place(corners), name, difficult))
         except Problem as problem:
             entry.problems.append(problem)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ...images import IMAGE_SUFFIXES, suffix_of, walk
 from ..example import Split
-from ..labels import Entry, Label, Place, Problem, fold, number, numbered_lines, read_text
+from ..labels import Entry, Label, Place, Problem, fold, number, numbered_lines, peek, read_text
 from ..names import split_named
 from ..source import Source, stem_of
 
@@ -15,7 +15,7 @@ NAME = "YOLO"
 
 _NAME_LISTS = ("classes.txt", "obj.names", "classes.names", "_darknet.labels")
 _MAX_YAML_BYTES = 1_000_000
-_ROW = re.compile(rb"^[ \t]*\w+([ \t]+[-+.,\deE]+){3}", re.MULTILINE)
+_ROW = re.compile(r"^[ \t]*\w+([ \t]+[-+.,\deE]+){3}", re.MULTILINE)
 
 
 class _Classes(NamedTuple):
@@ -42,9 +42,8 @@ class _Reader:
         images, texts = source.images, source.with_suffix(".txt")
         if not source.is_folder:
             named = _read_yaml(source.path) if source.with_suffix(".yaml", ".yml") else None
-            if not named:
-                return
-            images, texts = self._images_named_by(named), []
+            listed = [image for file in texts for image in self._listed(file)]  # Darknet's way
+            images, texts = self._images_named_by(named) if named else listed, []
         files = {image: self._labels_of(image) for image in images}
         # A text file beside a picture may be a caption, so there must be a further sign.
         if not named and not any(file and self._is_yolo(file) for file in files.values()):
@@ -155,12 +154,7 @@ class _Reader:
 
 
 def _has_rows(file: str) -> bool:
-    try:
-        with open(file, "rb") as stream:
-            start = stream.read(4096).removeprefix(b"\xef\xbb\xbf")
-    except OSError:
-        return True  # reading it will say why
-    return bool(_ROW.search(start))
+    return bool(_ROW.search(peek(file)))
 
 
 def _scalar(value: Any) -> str | None:

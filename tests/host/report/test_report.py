@@ -1,0 +1,82 @@
+import base64
+import io
+import re
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+from PIL import Image
+from ucascade import Box, UcascadeError
+from ucascade.cascades.scan import Scan
+from ucascade.host import report
+from ucascade.host.datasets import Example
+from ucascade.host.report.cost import by_stage
+
+from ...models import blobs, random_trees
+
+HOSTILE = '"><script>alert(1)<\\script>{{7*7}}'
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.text, self.pictures = set(), "", []
+        self.feed(path.read_text(encoding="utf-8"))
+        self.text = re.sub(r"\s+", " ", self.text)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        for name, value in attributes:
+            if name in ("src", "href"):
+                assert value.startswith("data:image/")
+                data = base64.b64decode(value.partition(",")[2])
+                self.pictures.append(np.asarray(Image.open(io.BytesIO(data))))
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.fixture
+def written(tmp_path, monkeypatch):
+    def no_emulator(*_):
+        raise UcascadeError("no compiler")
+
+    def write(examples, detections, **options):
+        path, model = tmp_path / "report.html", random_trees(name=HOSTILE)
+        report.write_report(path, model, Scan(threshold=50), examples, detections, **options)
+        return Page(path)
+
+    monkeypatch.setattr(report, "measure_cost", no_emulator)
+    return write
+
+
+def test_mistakes_are_pictured_worst_first_and_names_stay_text(written):
+    pixels = np.zeros((200, 300), np.uint8)
+    pixels[150:180, 200:230] = 255
+    labels = np.array([[0.0, 0, 40, 40], [100, 0, 40, 40], [200, 150, 30, 30]])
+    boxes = [Box(0, 0, 40, 40, 90), Box(100, 0, 40, 40, 30), Box(0, 100, 21, 21, 60)]
+    boxes += [Box(290, 100, 22, 22, 70), Box(90, 100, 23, 23, 49)]
+    crops = np.stack([blobs(seed, 12, 16) for seed in range(2)])
+    page = written([Example(HOSTILE, pixels, labels)], [boxes], crops=crops, summary={"a": HOSTILE})
+    assert "script" not in page.tags and "polyline" in page.tags
+    assert page.text.count(HOSTILE) >= 3
+    assert re.findall(r"(not found|score \d+), (\d+)", page.text) == [
+        ("not found", "30"), ("score 30", "40"), ("score 70", "22"), ("score 60", "21"),
+    ]  # fmt: skip
+    assert np.array_equal(page.pictures[:2], crops)
+    assert [bool(picture[84, 84].min() > 200) for picture in page.pictures[2:]] == [1, 0, 0, 0]
+    assert "could not be counted: no compiler" in page.text
+
+
+@pytest.mark.parametrize("labels", [np.zeros((0, 4)), np.array([[-5.0, 2, 20, 9]])])
+def test_a_detector_that_finds_nothing(labels, written):
+    page = written([Example("a", blobs(), labels)], [[]])
+    assert len(page.pictures) == 2 * len(labels)
+    assert "None at this threshold" in page.text
+
+
+def test_every_function_is_in_one_stage():
+    stages = by_stage({"mug_sweep": 5, "uc_next_row": 2, "uc_blend_row": 3, "unheard_of": 1})
+    assert [(stage.name.split()[0], stage.instructions) for stage in stages] == [
+        ("First", 7), ("Judging", 3), ("Set-up", 1),
+    ]  # fmt: skip

@@ -1,0 +1,101 @@
+import csv
+import io
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import ucascade
+from PIL import Image
+
+from ..host.test_video import write_video
+from ..models import blobs, random_trees
+
+NAMES = ["=1+1.png", 'b, "é".png', "sub/c.bmp"]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Holds the model `toy`, the images in/NAMES, and a video."""
+    folder = tmp_path_factory.mktemp("detect")
+    ucascade.Detector(random_trees()).save(folder / "toy")
+    (folder / "in/sub").mkdir(parents=True)
+    for seed, name in enumerate(NAMES):
+        Image.fromarray(blobs(seed, 64, 48)).save(folder / "in" / name)
+    write_video(folder / "clip.mkv", [blobs(0, 64, 48)] * 3)
+    return folder
+
+
+def rows_of(done):
+    header, *rows = csv.reader(io.StringIO(done.stdout))
+    return header, [(name, *map(int, numbers)) for name, *numbers in rows]
+
+
+def test_the_csv_has_the_apis_boxes_in_order_and_the_reference_agrees(cli, folder, tmp_path):
+    detector = ucascade.load(folder / "toy", threshold=0)
+    frames = [(f"./in/{name}", folder / "in" / name) for name in NAMES]
+    frames += [(f"clip.mkv#{number}", blobs(0, 64, 48)) for number in range(3)]
+    expected = [(name, *box) for name, image in frames for box in detector.detect(image)]
+    arguments = ("detect", "toy", "./in", "clip.mkv", "--threshold", 0)
+    done = cli(*arguments, cwd=folder)
+    assert rows_of(done) == (["image", "x", "y", "w", "h", "score"], expected)
+    empty_cache = {**os.environ, "UCASCADE_CACHE": str(tmp_path)}
+    assert cli(*arguments, "--reference", cwd=folder, env=empty_cache).stdout == done.stdout
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_name_is_never_a_formula(cli, folder):
+    _, rows = rows_of(cli("detect", "../toy", NAMES[0], cwd=folder / "in"))
+    assert {row[0] for row in rows} == {f"./{NAMES[0]}"}
+
+
+def test_each_video_is_tracked_afresh(cli, folder):
+    tracker = ucascade.load(folder / "toy").tracker()
+    found = [tracker.track(blobs(0, 64, 48)) for _ in range(3)]
+    expected = [(f"clip.mkv#{at}", *box) for at, boxes in enumerate(found) for box in boxes]
+    header, rows = rows_of(cli("detect", "toy", "clip.mkv", "clip.mkv", "--track", cwd=folder))
+    assert header[-1] == "id" and rows and rows == expected * 2
+
+
+def test_the_work_limit_is_told(cli, folder):
+    done = cli("detect", "toy", "in", "--work-limit", 1000, cwd=folder)
+    assert "stopped the scan early in 3 of 3 frames" in done.stderr
+
+
+@pytest.mark.parametrize("option", [["--track"], ["--work-limit", "9"]])
+def test_what_the_reference_cannot_do(option, cli, folder):
+    done = cli("detect", "toy", "in", "--reference", *option, cwd=folder, check=False)
+    assert done.returncode and f"cannot be used with {option[0]}" in done.stderr
+
+
+def test_a_bad_file_is_named_and_the_rest_are_scanned(cli, folder, tmp_path):
+    (tmp_path / "bad.jpg").write_text("no")
+    (tmp_path / "bad.mp4").write_text("no")
+    done = cli("detect", "toy", tmp_path, "in", cwd=folder, check=False)
+    assert done.returncode == 1 and "bad.jpg: not an" in done.stderr and "bad.mp4" in done.stderr
+    assert len({row[0] for row in rows_of(done)[1]}) == 3
+    done = cli("detect", "toy", "in", "gone.png", cwd=folder, check=False)
+    assert done.returncode == 1 and "gone.png: no such file" in done.stderr and not done.stdout
+
+
+def test_drawing_never_touches_an_input(cli, folder, tmp_path):
+    _, rows = rows_of(cli("detect", "toy", "in", "clip.mkv", "--draw", tmp_path, cwd=folder))
+    drawn = {file.relative_to(tmp_path).as_posix() for file in tmp_path.rglob("*.*")}
+    frames = {f"clip.mkv-00000{number}.jpg" for number in range(3)}
+    assert drawn == {f"in/{NAMES[0]}", f"in/{NAMES[1]}", "in/sub/c.bmp.png", *frames}
+    _, x, y, w, h, _ = rows[0]
+    picture = np.asarray(Image.open(tmp_path / "in" / NAMES[0]))
+    assert picture[min(y + h - 1, 47), min(x + w - 1, 63)].tolist() == [0, 230, 118]
+    done = cli("detect", "toy", "in", "--draw", "in", cwd=folder, check=False)
+    assert done.returncode and "would overwrite this input" in done.stderr
+
+
+def test_a_closed_pipe_is_quiet(cli, folder):
+    cli("detect", "toy", "clip.mkv", cwd=folder)  # any compiling, with its notice, is done now
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "ucascade", "detect", "toy", "clip.mkv", "in"]
+    done = subprocess.run(command, cwd=folder, stdout=writer, stderr=subprocess.PIPE, timeout=120)
+    os.close(writer)
+    assert done.stderr == b""

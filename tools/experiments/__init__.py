@@ -1,0 +1,1 @@
+"""The papers' experiments, each redone by one command."""

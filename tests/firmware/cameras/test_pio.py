@@ -3,7 +3,6 @@
 import textwrap
 
 import pytest
-
 from ucascade.host.board.camera_catalogue import CAMERAS
 
 from .bench import PICO, frame_number, run_camera

@@ -1,5 +1,7 @@
 """`ucascade bench`."""
 
+from collections.abc import Iterator
+
 import click
 
 from ..cascades.scan import Scan
@@ -48,25 +50,36 @@ def command(
     The header that `emit` writes is compiled at -O2 and run as machine code. With no images, the
     frames are the demo's.
     """
+    import numpy as np
     from tqdm import tqdm
 
     from ..cascades.storage import load
     from ..host.emulation import measure
     from ..host.emulation.cpus import find_cpu
     from ..host.emulation.inputs import bench_frames
-    from ..host.emulation.summary import summarise
+    from ..host.emulation.summary import summarise, summarise_times
 
+    if port and (profile or track or compiler != "clang"):
+        raise click.UsageError(
+            "--profile, --track and --compiler are for the emulator, not --port."
+        )
     core, loaded = find_cpu(cpu), load(model)
-    frames = bench_frames(inputs, frame)
-    names: list[str] = []
-    sizes: set[tuple[int, int]] = set()
+    seen: list[tuple[str, tuple[int, ...]]] = []
 
-    def pixels():  # noqa: ANN202
-        for name, image in tqdm(frames, unit=" frames", disable=None, leave=False, delay=1):
-            names.append(name)
-            sizes.add(image.shape[::-1])
-            yield image
+    def frames() -> Iterator[np.ndarray]:
+        # A frame can take seconds to reach a board.
+        named = bench_frames(inputs, frame, demo_count=4 if port else 90)
+        for name, pixels in tqdm(named, unit=" frames", disable=None, leave=False, delay=1):
+            seen.append((name, pixels.shape))
+            yield pixels
 
-    measurement = measure(loaded, scan, pixels(), core.name, compiler, track)
-    click.echo(f"{loaded.name}, {scan.preset}, on an emulated {core.title} ({compiler} -O2)")
-    click.echo(summarise(measurement, names, sizes, profile))
+    if port:
+        from ..host.board.checks import module_on_board
+
+        with module_on_board(port, loaded, scan) as board:
+            where = f"{board.description}, by its own clock"
+            summary = summarise_times([board.detect(pixels) for pixels in frames()], seen)
+    else:
+        where = f"an emulated {core.title} ({compiler} -O2)"
+        summary = summarise(measure(loaded, scan, frames(), cpu, compiler, track), seen, profile)
+    click.echo(f"{loaded.name}, {scan.preset}, on {where}\n{summary}")

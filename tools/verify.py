@@ -26,7 +26,7 @@ from .options import scan_options
     help="Run every input here: host, micropython, cortex-m0plus, cortex-m4, rv32imc or all. "
     "May be repeated.",
 )
-@click.option("--port", metavar="PORT", help="Run every input on the board at this port instead.")
+@click.option("--port", metavar="PORT", help="Run on the board at this port instead.")
 def command(
     model: str,
     inputs: tuple[str, ...],
@@ -54,7 +54,12 @@ def command(
     if header and scan != Scan():
         click.echo(f"{header} is checked with its own settings, not with those given.", err=True)
     click.echo(f"Verifying {header or loaded.name}: {subject.settings}", err=True)
-    report = verify(subject, inputs, chosen)
+    if port:
+        from ..host.verification.on_board import verify_on_board
+
+        report = verify_on_board(subject, inputs, port)
+    else:
+        report = verify(subject, inputs, chosen)
     click.echo(report)
     if not report.passed:
         raise SystemExit(1)

@@ -12,12 +12,12 @@ DEFAULT_FRAME = (320, 240)
 
 
 def bench_frames(
-    inputs: Sequence[str | Path], size: tuple[int, int] | None = None
+    inputs: Sequence[str | Path], size: tuple[int, int] | None = None, demo_count: int = 90
 ) -> Iterator[tuple[str, np.ndarray]]:
     """Named frames, all fitted to `size`; with no size, those that DEFAULT_FRAME cannot hold."""
     width, height = size or DEFAULT_FRAME
     if not inputs:
-        for number, pixels in enumerate(demo.frames(width=width, height=height)):
+        for number, pixels in enumerate(demo.frames(demo_count, width, height)):
             yield f"the demo's frame {number}", pixels
         return
     for name, pixels in video.frames(inputs):

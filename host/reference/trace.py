@@ -11,12 +11,14 @@ from numpy.typing import ArrayLike
 
 GROUP = -1
 
+_BATCH = 1 << 15  # records that go to the sink at once, which stay in the CPU's cache
+
 
 class Trace:
     """Takes steps for many windows at once, and lays them out window by window.
 
-    With a `sink`, it keeps nothing: each batch of windows goes there when the next starts, and the
-    last on `finish`.
+    With a `sink`, it keeps nothing: the records of some windows go there when the next are
+    started, and the last on `finish`.
     """
 
     def __init__(
@@ -41,11 +43,12 @@ class Trace:
     ) -> None:
         """Add records to the numbered windows. The four arguments broadcast."""
         if self.enabled:
-            owners, *columns = (
-                a.ravel() for a in np.broadcast_arrays(windows, step, output, total)
-            )
-            self._owners.append(owners)
-            self._records.append(np.stack(columns, axis=1).astype(np.float64, copy=False))
+            shape = np.broadcast(windows, step, output, total).shape
+            owners, records = np.empty(shape, np.int32), np.empty((*shape, 3))
+            owners[...] = windows
+            records[..., 0], records[..., 1], records[..., 2] = step, output, total
+            self._owners.append(owners.ravel())
+            self._records.append(records.reshape(-1, 3))
 
     def records(self) -> np.ndarray:
         """All of it, as float64 of shape (n, 3): a value that is not whole stays so."""
@@ -61,5 +64,7 @@ class Trace:
     def finish(self) -> None:
         if self._owners:
             order = np.argsort(np.concatenate(self._owners), kind="stable")
-            self._sink(np.concatenate(self._records).take(order, axis=0))
+            records = np.concatenate(self._records)
             self._owners, self._records = [], []
+            for start in range(0, len(order), _BATCH):
+                self._sink(records.take(order[start : start + _BATCH], axis=0))

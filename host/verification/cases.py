@@ -40,23 +40,36 @@ def plan_cases(
 
     With `sample`, only the host gets every image as it is.
     """
-    frames = test_frames(0, _smallest_window(subject))
-    if not inputs:
-        frames += [(f"the demo's frame {n}", pixels) for n, pixels in enumerate(demo.frames(2))]
-    cases = [Case(name, _with_padding(pixels), targets) for name, pixels in frames]
-    images = find_images(inputs)
+    cases, images = _generated(subject, targets, with_demo=not inputs), find_images(inputs)
     slower = tuple(target for target in targets if target != HOST)
-    chosen = set(np.linspace(0, len(images) - 1, SAMPLE).round().tolist() if slower else ())
+    chosen = set(np.linspace(0, len(images) - 1, SAMPLE).round().tolist())
     for number, path in enumerate(images):
-        header = read_header(path)
-        small = header.width * header.height <= DEFAULT_FRAME[0] * DEFAULT_FRAME[1]
-        everywhere = not sample or (number in chosen and small)
+        small = _small_case(path, slower)
+        everywhere = not sample or (number in chosen and not small.fitted)
         cases.append(Case(str(path), path, targets if everywhere else (HOST,)))
-        if number in chosen and not everywhere:
-            cases.append(
-                Case("{} fitted to {}x{}".format(path, *DEFAULT_FRAME), path, slower, True)
-            )
+        if slower and number in chosen and not everywhere:
+            cases.append(small)
     return cases
+
+
+def plan_board_cases(subject: Subject, inputs: Sequence[str | Path]) -> list[Case]:
+    """As `plan_cases`, with every image at a size that a board has room for."""
+    generated = _generated(subject, (), with_demo=not inputs)
+    return generated + [_small_case(path, ()) for path in find_images(inputs)]
+
+
+def _generated(subject: Subject, targets: tuple[str, ...], with_demo: bool) -> list[Case]:
+    frames = test_frames(0, _smallest_window(subject))
+    if with_demo:
+        frames += [(f"the demo's frame {n}", pixels) for n, pixels in enumerate(demo.frames(2))]
+    return [Case(name, _with_padding(pixels), targets) for name, pixels in frames]
+
+
+def _small_case(path: Path, targets: tuple[str, ...]) -> Case:
+    header, (width, height) = read_header(path), DEFAULT_FRAME
+    if header.width * header.height <= width * height:
+        return Case(str(path), path, targets)
+    return Case(f"{path} fitted to {width}x{height}", path, targets, fitted=True)
 
 
 def _smallest_window(subject: Subject) -> tuple[int, int]:

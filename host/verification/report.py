@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+ENOUGH_MISMATCHES = 5
+"""A verification stops once it has found this many."""
+
 
 @dataclass
 class Compared:

@@ -12,12 +12,10 @@ from ...codegen.library import Scanner
 from ..micropython import interpreter
 from ..parallel import ordered_map
 from .cases import plan_cases
-from .report import Report
+from .report import ENOUGH_MISMATCHES, Report
 from .subject import Subject
 from .targets import DEFAULT_TARGETS, HOST, MICROPYTHON, open_target
 from .workers import check_cases
-
-ENOUGH_MISMATCHES = 5
 
 
 def verify(

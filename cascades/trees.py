@@ -10,13 +10,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from .base import Array, Part, require, require_array, require_range
+from .base import MAX_SCORE, Array, Part, require, require_array, require_range
 from .presets import Preset
 
 MAX_LINES = 64
 """Rows (or columns) of the coarse and fine grids together."""
 
-MAX_HEAD_NODES = 128
+MAX_HEAD_NODES = 256
 """Tests in the first stage, whose pixel offsets the scanner keeps on its stack."""
 
 PITCH_ONE = 4096
@@ -141,7 +141,9 @@ class Tuning(Part):
     head: int = 0  # added to the floors of the first stage
     tail: int = 0  # added to the floors of the other stages
     length: int = 2048  # the most scoring trees that the last stage uses
-    enough: int = 255  # a moved window is skipped if its group already has this many hits
+    sure: int = MAX_SCORE + 1  # windows on a group whose hits' scores add up to this are skipped
+    trust: int = MAX_SCORE + 1  # a group whose best hit scores this much is not judged ...
+    trusted_score: int = 0  # ... and gets this in place of the judge's score
     judge: int = -1  # which judge; -1 for none
     passes: int = 1  # how often the judge looks, each time at the box that it last gave
     best_gain: int = 0  # a group's score is the judge's, plus (best_gain * its best hit's score
@@ -149,10 +151,11 @@ class Tuning(Part):
     bias: int = 0
 
     def __post_init__(self) -> None:
-        for name in ("head", "tail", "bias"):
+        for name in ("head", "tail", "bias", "trusted_score"):
             require_range(name, getattr(self, name), -10000, 10000)
         require_range("length", self.length, 1, 2048)
-        require_range("enough", self.enough, 1, 255)
+        for name in ("sure", "trust"):
+            require_range(name, getattr(self, name), 0, MAX_SCORE + 1)
         require_range("passes", self.passes, 1, 3)
         for name in ("best_gain", "total_gain"):
             require_range(name, getattr(self, name), 0, 1024)

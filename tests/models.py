@@ -55,7 +55,8 @@ def random_trees(seed=0, name="toy"):
             scales=ladder(width, height, 1.5 - 0.1 * k, 9, lambda *_, k=k: (5 - k, 4 - k)),
             threshold=20,
             merge=Merge(pooled=k != 0),
-            tuning={"judge": min(k, 1) - 1, "passes": max(k, 1), "enough": 2 + k,
+            tuning={"judge": min(k, 1) - 1, "passes": max(k, 1), "sure": 200 + 300 * k,
+                    "trust": 400, "trusted_score": 50,
                     "head": 10 - 5 * k, "best_gain": 40, "total_gain": 9, "bias": 3,
                     "length": 3 + k},
         )

@@ -22,13 +22,13 @@ def fill(tables: Tables, classifier: Trees, preset: Preset) -> None:
     tuning, stages = Tuning.of(preset), classifier.stages_of(preset)
     passes = tuning.passes if tuning.judge >= 0 else 0
     tables.words.add(_grid(classifier.coarse) + _grid(classifier.fine))
-    tables.words.add([tuning.enough, _last_floor(stages), passes])
+    tables.words.add([tuning.sure, tuning.trust, tuning.trusted_score, _last_floor(stages), passes])
     tables.words.add([tuning.best_gain, tuning.total_gain, tuning.bias, len(stages)])
     step = 0
-    for stage in stages:
+    for index, stage in enumerate(stages):
         scores, moves = stage.scores, stage.moves
-        start = tables.bytes.add(_forest(scores))
-        tables.bytes.add(_forest(moves))
+        start = tables.bytes.add(_depth_first(scores) if index else _by_level(scores))
+        tables.bytes.add(_depth_first(moves))
         tables.words.add([len(scores), scores.depth, len(moves), moves.depth, stage.fine, start])
         tables.words.add([tables.halves.add(stage.floors), step])
         step += len(scores) + len(moves)
@@ -40,11 +40,20 @@ def _grid(grid: Grid) -> list[int]:
     return [grid.columns, grid.rows, grid.pitch_x, grid.pitch_y]
 
 
-def _forest(forest: Forest) -> np.ndarray:
-    if not len(forest):
-        return np.zeros(0)
-    nodes = (forest.nodes * np.array(_NODE_UNITS)).reshape(len(forest), -1)
-    return np.hstack([nodes, forest.leaves.reshape(len(forest), -1)]) & 255
+def _by_level(forest: Forest) -> np.ndarray:
+    nodes = (forest.nodes * np.array(_NODE_UNITS)).reshape(len(forest), forest.nodes.shape[1] * 6)
+    return np.hstack([nodes, forest.leaves[..., 0]]) & 255
+
+
+def _depth_first(forest: Forest) -> np.ndarray:
+    nodes, count = forest.nodes * np.array(_NODE_UNITS), forest.nodes.shape[1]
+
+    def subtree(node: int) -> list[np.ndarray]:
+        if node >= count:
+            return [forest.leaves[:, node - count]]
+        return [nodes[:, node], *subtree(2 * node + 1), *subtree(2 * node + 2)]
+
+    return np.hstack(subtree(0)) & 255
 
 
 def _last_floor(stages: list[Stage]) -> int:
@@ -77,7 +86,7 @@ def prove(proof: Proof, classifier: Trees, preset: Preset) -> None:
     judges = [classifier.judges[tuning.judge]] if tuning.judge >= 0 else []
     for grid in (classifier.coarse, classifier.fine, *(judge.grid for judge in judges)):
         for count, pitch in ((grid.columns, grid.pitch_x), (grid.rows, grid.pitch_y)):
-            reach = (proof.fits("a side times a pitch", side * pitch) >> 4) * count
+            reach = (proof.fits("a side times a pitch", side * pitch) >> 4) * (count + 1)
             proof.fits("a point's position", corner * 256 + side * 128 + reach - reach)
     proof.fits("a move in pixels", side * Range(-trees.MOVE_LIMIT, trees.MOVE_LIMIT) * 2 + 512)
     total = Range(0, 0)
@@ -89,7 +98,10 @@ def prove(proof: Proof, classifier: Trees, preset: Preset) -> None:
                "uint32_t")  # fmt: skip
     gains = proof.fits("weighted scores", Range(0, 65535) * (tuning.best_gain + tuning.total_gain))
     for judge in judges:
-        proof.fits("a box's score", (gains >> 8) + tuning.bias + _prove_judge(proof, judge))
+        proof.fits(
+            "a box's score",
+            (gains >> 8) + tuning.bias + (_prove_judge(proof, judge) | tuning.trusted_score),
+        )
 
 
 def _prove_judge(proof: Proof, judge: Judge) -> Range:
@@ -117,7 +129,7 @@ def specialise(classifier: Trees, preset: Preset, function: str) -> str | None:
     body: list[str] = []
     for index, floor in enumerate(head.floors):
         if index and index % 2 == 0:
-            body.append("scan->work += UC_PAIR_WORK;")
+            body.append(f"scan->work += UC_PAIR_WORK({head.scores.depth});")
         body += _branch(head.scores, index, 0, int(floor))
     trees_text = "\n".join(" " * 12 + line for line in body)
     return f"""\

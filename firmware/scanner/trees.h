@@ -2,122 +2,30 @@
 #ifndef UCASCADE_TREES_H
 #define UCASCADE_TREES_H
 
+#include "forest.h"
 #include "groups.h"
 #include "judge.h"
 
-#define UC_HEAD_NODES 128
-#define UC_NODE_BYTES 6
+#define UC_HEAD_NODES 256
 
-/* Work, as `ucascade bench --profile` counts it. */
-#define UC_WINDOW_WORK 50 /* a window of the first stage, and its first two trees */
-#define UC_PAIR_WORK 50   /* each further two trees of the first stage */
-#define UC_NODE_WORK 20   /* a node of a later stage */
-#define UC_LINE_WORK 10   /* a row or column of a grid */
+/* Work in the first stage, fitted to what `ucascade bench --profile` counts. */
+#define UC_WINDOW_WORK 12 /* a window, apart from its trees */
+#define UC_TEST_WORK 9    /* a node, when it is written out */
+#define UC_PAIR_WORK(depth) (2 * (depth) * UC_TEST_WORK + 8) /* each two trees after the first two */
 
-/* The family's words. UC_STAGE_WORDS follow for each stage, then the judge's if it has one. */
-enum { UC_COARSE = 0, UC_FINE = UC_GRID_WORDS, UC_ENOUGH = 2 * UC_GRID_WORDS, UC_LAST_FLOOR,
-       UC_PASSES, UC_BEST_GAIN, UC_TOTAL_GAIN, UC_BIAS, UC_STAGES, UC_TREES_WORDS };
-/* A stage's scoring trees start at bytes[UC_STAGE_BYTES], and its moving trees follow. A tree is
-   its nodes, then its leaves. Its floors start at halves[UC_FLOORS]. */
-enum { UC_SCORES, UC_SCORE_DEPTH, UC_MOVES, UC_MOVE_DEPTH, UC_READS_FINE, UC_STAGE_BYTES,
-       UC_FLOORS, UC_FIRST_STEP, UC_STAGE_WORDS };
+/* The family's words. UC_STAGE_WORDS follow for each stage, then the judge's if it has one.
+   A tree of the first stage is stored as its nodes level by level, then its leaves. */
+enum { UC_COARSE = 0, UC_FINE = UC_GRID_WORDS, UC_SURE = 2 * UC_GRID_WORDS, UC_TRUST,
+       UC_TRUSTED_SCORE, UC_LAST_FLOOR, UC_PASSES, UC_BEST_GAIN, UC_TOTAL_GAIN, UC_BIAS, UC_STAGES,
+       UC_TREES_WORDS };
 
-/* A grid placed on a box: the point in row r and column c is rows[r][columns[c]]. */
-typedef struct {
-    const uint8_t *rows[UC_LINES];
-    uint16_t columns[UC_LINES];
-} uc_points;
-
-/* A node is the row and column of pixel a, those of pixel b, low and span. Rows are stored times
-   4 and columns times 2, which saves a 32-bit core a shift on each. */
-UC_INLINE int32_t uc_point(const uc_points *points, uint32_t row, uint32_t column)
-{
-    const void *start = (const char *)points->rows + row * sizeof(void *) / 4;
-    const void *offset = (const char *)points->columns + column;
-    return (*(const uint8_t *const *)start)[*(const uint16_t *)offset];
-}
-
-#define UC_WITHIN(difference, low, span) ((uint32_t)((difference) - (low)) <= (uint32_t)(span))
-
-/* The leaf, counted from 0, that a tree with this many nodes reaches. */
-UC_INLINE int32_t uc_walk(const uc_points *points, const uint8_t *tree, int32_t nodes)
-{
-    int32_t at = 0;
-    do {
-        const uint8_t *node = tree + at * UC_NODE_BYTES;
-        int32_t difference = uc_point(points, node[0], node[1]) - uc_point(points, node[2], node[3]);
-        at += at + 1 + UC_WITHIN(difference, (int8_t)node[4], node[5]);
-    } while (at < nodes);
-    return at - nodes;
-}
-
-UC_OUTLINE void uc_place_grid(const uc_scan *scan, int32_t index, const ucascade_box *box,
-                              const int32_t *grid, const uint8_t **rows, uint16_t *columns)
-{
-    const uc_level *level = &scan->levels[index];
-    const uint8_t *pixels = level->pixels, **last_row = rows + grid[UC_ROWS];
-    const uint16_t *last_column = columns + grid[UC_COLUMNS];
-    int32_t shift = 8 + index, last = level->width - 1, stride = level->stride;
-    uc_line line = uc_place_columns(box, grid);
-    do {
-        *columns = (uint16_t)uc_nearest(line.at >> shift, last);
-        line.at += line.step;
-    } while (++columns != last_column);
-    line = uc_place_rows(box, grid);
-    last = level->height - 1;
-    do {
-        *rows = pixels + uc_nearest(line.at >> shift, last) * stride;
-        line.at += line.step;
-    } while (++rows != last_row);
-}
-
-UC_FUNCTION void uc_place_points(uc_scan *scan, int32_t level, const ucascade_box *box, int fine,
-                                 uc_points *points)
+/* The coarse grid reads a scale's level, and the fine grid the one below. */
+UC_INLINE void uc_place_points(uc_scan *scan, int32_t level, const ucascade_box *box, int32_t fine,
+                               uc_points *points)
 {
     const int32_t *coarse = uc_family_words(scan->model) + UC_COARSE;
-    const int32_t *grid = fine ? coarse + UC_FINE : coarse;
-    uc_place_grid(scan, fine && level ? level - 1 : level, box, grid,
-                  points->rows + (fine ? coarse[UC_ROWS] : 0),
-                  points->columns + (fine ? coarse[UC_COLUMNS] : 0));
-    scan->work += (uint32_t)(grid[UC_ROWS] + grid[UC_COLUMNS] + 10) * UC_LINE_WORK;
-}
-
-/* Adds a stage's trees to the sum. Returns where its moving trees start, or NULL if the window
-   is dropped. */
-UC_OUTLINE const uint8_t *uc_score_trees(uc_scan *scan, const int32_t *stage,
-                                         const uc_points *points, int32_t *sum)
-{
-    const uint8_t *tree = scan->model->bytes + stage[UC_STAGE_BYTES];
-    const int16_t *floors = scan->model->halves + stage[UC_FLOORS];
-    int32_t nodes = (1 << stage[UC_SCORE_DEPTH]) - 1, count = stage[UC_SCORES], at = 0;
-    while (at < count) {
-        int32_t output = (int8_t)tree[nodes * UC_NODE_BYTES + uc_walk(points, tree, nodes)];
-        *sum += output;
-        UC_TRACE(scan, stage[UC_FIRST_STEP] + at, output, *sum);
-        if (*sum < floors[at++]) {
-            tree = NULL;
-            break;
-        }
-        tree += nodes * (UC_NODE_BYTES + 1) + 1;
-    }
-    scan->work += (uint32_t)(at * (stage[UC_SCORE_DEPTH] + 1) + 3) * UC_NODE_WORK;
-    return tree;
-}
-
-UC_OUTLINE void uc_move_trees(uc_scan *scan, const int32_t *stage, const uc_points *points,
-                              const uint8_t *tree, ucascade_box *box)
-{
-    int32_t nodes = (1 << stage[UC_MOVE_DEPTH]) - 1, move[4], at;
-    move[0] = move[1] = move[2] = move[3] = 0;
-    for (at = 0; at < stage[UC_MOVES]; at++, tree += nodes * (UC_NODE_BYTES + 4) + 4) {
-        const uint8_t *leaf = tree + nodes * UC_NODE_BYTES + 4 * uc_walk(points, tree, nodes);
-#define UC_ADD_MOVE(i) \
-        move[i] += (int8_t)leaf[i]; \
-        UC_TRACE(scan, stage[UC_FIRST_STEP] + stage[UC_SCORES] + at, (int8_t)leaf[i], move[i]);
-        UC_ADD_MOVE(0) UC_ADD_MOVE(1) UC_ADD_MOVE(2) UC_ADD_MOVE(3)
-    }
-    uc_move(box, move);
-    scan->work += (uint32_t)(at * (stage[UC_MOVE_DEPTH] + 2) + 6) * UC_NODE_WORK;
+    uc_place_grid(scan, uc_max(level - fine, 0), box, coarse + fine * UC_GRID_WORDS, points,
+                  fine * coarse[UC_ROWS], fine * coarse[UC_COLUMNS]);
 }
 
 /* The windows of one scale, row by row. Positions are centres, in pixels of the scale's level. */
@@ -128,6 +36,9 @@ typedef struct {
     uc_scan *scan;
     int32_t index;
     const int32_t *scale;
+    /* The coarse grid on a window that has not moved: only its rows change. */
+    int32_t row_offsets[UC_LINES];
+    uc_points unmoved;
 } uc_rows;
 
 /* Narrows a line of windows to those that lie on the level and its border, centred on it. Sets
@@ -153,7 +64,8 @@ UC_OUTLINE void uc_open_rows(uc_rows *rows, uc_scan *scan, int32_t index, const 
     const int32_t *head = words + UC_TREES_WORDS;
     const uint8_t *node = scan->model->bytes + head[UC_STAGE_BYTES];
     int32_t shift = scale[UC_LEVEL], border = shift ? scan->model->words[UC_BORDER] : 0;
-    int32_t nodes = (1 << head[UC_SCORE_DEPTH]) - 1, xs[UC_LINES], ys[UC_LINES], tree, at;
+    int32_t nodes = (1 << head[UC_SCORE_DEPTH]) - 1, xs[UC_LINES], tree, at;
+    int32_t *ys = rows->row_offsets;
     const uc_level *level = &scan->levels[shift];
     ucascade_box box;
     uc_set_box(&box, -(scale[UC_WIDTH] >> 1), -(scale[UC_HEIGHT] >> 1), scale[UC_WIDTH],
@@ -172,9 +84,11 @@ UC_OUTLINE void uc_open_rows(uc_rows *rows, uc_scan *scan, int32_t index, const 
     uc_narrow(&rows->y, &rows->last_y, rows->step_y, -(-region->top >> shift),
               region->bottom >> shift);
     if (rows->first > rows->last) rows->last_y = -1;
-    rows->row_work = (uc_divide(rows->last - rows->first, rows->step) + 2) * UC_WINDOW_WORK;
+    rows->row_work = (uc_divide(rows->last - rows->first, rows->step) + 2) *
+                     (UC_WINDOW_WORK + 2 * head[UC_SCORE_DEPTH] * UC_TEST_WORK);
     rows->y -= rows->step_y;
-    for (at = 0; at < words[UC_ROWS]; at++) ys[at] *= level->stride;
+    for (at = 0; at < words[UC_ROWS]; at++) ys[at] = ys[at] * level->stride + xs[0];
+    for (at = words[UC_COLUMNS]; at--;) rows->unmoved.columns[at] = (uint16_t)(xs[at] -= xs[0]);
     for (tree = 0; tree < head[UC_SCORES]; tree++, node += nodes + 1) {
         for (at = 0; at < nodes; at++, node += UC_NODE_BYTES) {
             *offsets++ = ys[node[0] >> 2] + xs[node[1] >> 1];
@@ -209,34 +123,60 @@ UC_INLINE int32_t uc_corner(const uc_rows *rows, int32_t centre, int32_t side)
     UC_TRACE(scan, step, output, sum); \
     if (sum < (floor)) continue;
 
+/* Whether the box lies on an object that the hits so far leave no doubt about. */
+UC_OUTLINE int uc_settled(uc_scan *scan, const ucascade_box *box)
+{
+    const int32_t *words = scan->model->words;
+    const uc_group *group = scan->groups;
+    int32_t sure = uc_family_words(scan->model)[UC_SURE], left = scan->group_count;
+    scan->work += 20 + 16 * (uint32_t)left;
+    for (; left; left--, group++) {
+        if (group->total >= sure &&
+            uc_overlap(&group->best, box, words[UC_SUPPRESS], words[UC_CONTAIN])) {
+            return 1;
+        }
+    }
+    return 0;
+}
+
 /* Takes a window that passed the first stage through the others. */
-UC_OUTLINE void uc_later_stages(const uc_rows *rows, int32_t x, int32_t sum)
+UC_OUTLINE void uc_later_stages(uc_rows *rows, int32_t x, int32_t sum)
 {
     uc_scan *scan = rows->scan;
     const int32_t *words = uc_family_words(scan->model), *stage = words + UC_TREES_WORDS;
-    int32_t level = rows->scale[UC_LEVEL], left, placed = 0;
-    uc_points points;
+    const uint8_t *centre = rows->row + x;
+    int32_t left = words[UC_ROWS], placed = 1;
+    uc_points moved, *points = &rows->unmoved;
     ucascade_box box;
     if (uc_spent(scan)) return;
     uc_set_box(&box, uc_corner(rows, x, UC_WIDTH), uc_corner(rows, rows->y, UC_HEIGHT),
                rows->scale[UC_WIDTH], rows->scale[UC_HEIGHT]);
+    if (uc_settled(scan, &box)) return;
+    scan->work += (uint32_t)(left + 16) * UC_LINE_WORK;
+    do { left--; points->rows[left] = centre + rows->row_offsets[left]; } while (left);
     for (left = words[UC_STAGES]; --left;) {
         const uint8_t *moves;
         stage += UC_STAGE_WORDS;
         for (; placed <= stage[UC_READS_FINE]; placed++) {
-            uc_place_points(scan, level, &box, (int)placed, &points);
+            uc_place_points(scan, rows->scale[UC_LEVEL], &box, placed, points);
         }
-        moves = uc_score_trees(scan, stage, &points, &sum);
+        moves = uc_score_trees(scan, stage, points, &sum);
         if (!moves) return;
         if (stage[UC_MOVES]) {
-            const uc_group *group;
-            uc_move_trees(scan, stage, &points, moves, &box);
+            uc_move_trees(scan, stage, points, moves, &box);
+            if (uc_settled(scan, &box)) return;
+            points = &moved;
             placed = 0;
-            group = uc_find_group(scan, &box);
-            if (group && group->hits >= words[UC_ENOUGH]) return;
         }
     }
     box.score = sum - words[UC_LAST_FLOOR];
+    if (box.score >= words[UC_TRUST]) {
+        /* Its group will not be judged, so what was set aside for that is given back. */
+        const uc_group *group = uc_find_group(scan, &box);
+        int spared = group ? group->best.score < words[UC_TRUST]
+                           : scan->group_count < scan->group_capacity;
+        if (spared) scan->work -= (uint32_t)scan->model->words[UC_GROUP_WORK];
+    }
     uc_hit(scan, rows->index, &box);
 }
 
@@ -248,6 +188,7 @@ UC_OUTLINE void uc_trees_sweep(uc_scan *scan, int32_t index, const uc_region *re
     const uint8_t *trees = scan->model->bytes + head[UC_STAGE_BYTES];
     int32_t nodes = (1 << head[UC_SCORE_DEPTH]) - 1, count = head[UC_SCORES];
     int32_t offsets[2 * UC_HEAD_NODES], x;
+    uint32_t pair_work = UC_PAIR_WORK((uint32_t)head[UC_SCORE_DEPTH]);
     uc_rows rows;
     uc_open_rows(&rows, scan, index, region, offsets);
     while (uc_next_row(&rows)) {
@@ -270,7 +211,7 @@ UC_OUTLINE void uc_trees_sweep(uc_scan *scan, int32_t index, const uc_region *re
                 tree += nodes * (UC_NODE_BYTES + 1) + 1;
                 pairs += 2 * nodes;
             }
-            scan->work += (uint32_t)(uc_max(uc_min(step, count - 1), 0) >> 1) * UC_PAIR_WORK;
+            scan->work += (uint32_t)(uc_max(uc_min(step, count - 1), 0) >> 1) * pair_work;
             if (step == count) uc_later_stages(&rows, x, sum);
         }
     }
@@ -295,6 +236,10 @@ UC_FUNCTION void uc_trees_refine(uc_scan *scan, const uc_group *group, ucascade_
     int32_t prior = words[UC_BIAS] + ((words[UC_BEST_GAIN] * uc_min(group->best.score, 65535) +
                                        words[UC_TOTAL_GAIN] * uc_min(group->total, 65535)) >> 8);
     int32_t pass;
+    if (words[UC_PASSES] && group->best.score >= words[UC_TRUST]) {
+        box->score = prior + words[UC_TRUSTED_SCORE];
+        return;
+    }
     for (pass = 0; pass < words[UC_PASSES] && box->score >= 0; pass++) {
         box->score = prior + uc_judge(scan, uc_judge_words(scan->model), box);
     }

@@ -30,12 +30,6 @@ UC_INLINE uc_line uc_place_rows(const ucascade_box *box, const int32_t *grid)
     return uc_place(box->y, box->h, grid[UC_ROWS], grid[UC_PITCH_Y]);
 }
 
-/* The nearest of the pixels 0..last. */
-UC_INLINE int32_t uc_nearest(int32_t pixel, int32_t last)
-{
-    return (uint32_t)pixel <= (uint32_t)last ? pixel : pixel < 0 ? 0 : last;
-}
-
 /* Shifts a box's centre and changes its size, by 512ths of its size. */
 UC_OUTLINE void uc_move(ucascade_box *box, const int32_t *move)
 {

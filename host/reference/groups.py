@@ -1,7 +1,7 @@
 """From hits to merged boxes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -40,7 +40,10 @@ class _Rectangles:
         self._top[index], self._bottom[index] = y, y + h
 
     def first_overlap(self, box: Sequence[float], of_union: int, of_smaller: int) -> int | None:
-        """The first that shares these sixteenths of their union, or of the smaller of the two."""
+        return next(self.overlaps(box, of_union, of_smaller), None)
+
+    def overlaps(self, box: Sequence[float], of_union: int, of_smaller: int) -> Iterator[int]:
+        """Those that share these sixteenths of their union, or of the smaller of the two."""
         x, y, w, h = box
         across = (self._left < x + w) & (self._right > x)
         touching = across & (self._top < y + h) & (self._bottom > y)
@@ -51,8 +54,7 @@ class _Rectangles:
             )
             union, smaller = w * h + width * height - shared, min(w * h, width * height)
             if shared >= of_union / 16 * union or shared >= of_smaller / 16 * smaller:
-                return index
-        return None
+                yield index
 
 
 @dataclass
@@ -76,14 +78,22 @@ class Groups:
     def __init__(self, preset: Preset, frame_area: int) -> None:
         smallest = preset.scales[0].width * preset.scales[0].height
         self._capacity = min(32 + math.floor(frame_area / 2 / smallest), 2048)
-        self._join = preset.merge.join
+        self._merge = preset.merge
         self._best = _Rectangles(self._capacity)
         self._scores = np.zeros(self._capacity)
         self.groups: list[Group] = []
 
     def find(self, box: Rectangle) -> int | None:
         """Which group a hit here would join."""
-        return self._best.first_overlap(box.tolist(), self._join, 17)
+        return self._best.first_overlap(box.tolist(), self._merge.join, 17)
+
+    def suppressing(self, box: Rectangle) -> Iterator[Group]:
+        """The groups whose best hits overlap this box enough to suppress it."""
+        merge = self._merge
+        return (
+            self.groups[at]
+            for at in self._best.overlaps(box.tolist(), merge.suppress, merge.contain)
+        )
 
     def add(self, box: ArrayLike, score: float) -> None:
         box = limit(np.asarray(box, np.float64))

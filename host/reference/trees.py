@@ -80,8 +80,8 @@ def _windows(classifier: Trees, frame: Frame, scale: Scale) -> Rectangle:
 
 
 def sweep(classifier: Trees, frame: Frame, index: int, groups: Groups) -> None:
-    """All windows go through all stages at once. Whether one is skipped after a move depends on
-    the hits before it, so that is settled afterwards, and its later steps are struck out."""
+    """All windows go through all stages at once. Whether one is skipped, after the first stage or
+    a move, depends on the hits before it, so that is settled afterwards, and its later steps are struck out."""
     scale, stages = frame.preset.scales[index], classifier.stages_of(frame.preset)
     boxes = _windows(classifier, frame, scale)
     alive = frame.trace.windows(index, boxes[:, 0], boxes[:, 1])
@@ -89,7 +89,7 @@ def sweep(classifier: Trees, frame: Frame, index: int, groups: Groups) -> None:
     steps: list[tuple[np.ndarray, int, np.ndarray, np.ndarray]] = []
     stops: dict[int, list[tuple[int, Rectangle]]] = {}
     step = last_floor = 0
-    for stage in stages:
+    for number, stage in enumerate(stages):
         look = _look(classifier, frame, scale.level, boxes[alive])
         passing = np.arange(len(alive))
         for tree, floor in enumerate(stage.floors):
@@ -109,14 +109,14 @@ def sweep(classifier: Trees, frame: Frame, index: int, groups: Groups) -> None:
                 steps.append((alive[:, None], step + tree, output, move))
             step += len(stage.moves)
             boxes[alive] = moved(boxes[alive], move)
+        if len(stage.moves) or not number:
             for window, box in zip(alive.tolist(), boxes[alive], strict=True):
                 stops.setdefault(window, []).append((step, box))
 
-    passed, enough = set(alive.tolist()), Tuning.of(frame.preset).enough
+    passed, sure = set(alive.tolist()), Tuning.of(frame.preset).sure
     for window in sorted(passed | set(stops)):
         for step, box in stops.get(window, ()):
-            found = groups.find(box)
-            if found is not None and len(groups.groups[found].members) >= enough:
+            if any(group.total >= sure for group in groups.suppressing(box)):
                 ends[window] = step
                 break
         else:
@@ -133,6 +133,8 @@ def refine(
     tuning = Tuning.of(frame.preset)
     best, total = min(group.best_score, 65535), min(group.total, 65535)
     prior = tuning.bias + np.floor((tuning.best_gain * best + tuning.total_gain * total) / 256)
+    if tuning.judge >= 0 and group.best_score >= tuning.trust:
+        return box, prior + tuning.trusted_score
     for _ in range(tuning.passes if tuning.judge >= 0 else 0):
         if score >= 0:
             outputs = judge.outputs(classifier.judges[tuning.judge], frame, box)

@@ -1,0 +1,138 @@
+/* The trees family's later stages: trees walked on a grid that is placed on one box. */
+#ifndef UCASCADE_FOREST_H
+#define UCASCADE_FOREST_H
+
+#include "window.h"
+
+#define UC_NODE_BYTES 6
+
+/* Work, fitted to what `ucascade bench --profile` counts. */
+#define UC_NODE_WORK 18 /* a node */
+#define UC_LINE_WORK 8  /* a row or column of a grid */
+
+/* A stage's scoring trees start at bytes[UC_STAGE_BYTES], and its moving trees follow. Its floors
+   start at halves[UC_FLOORS]. */
+enum { UC_SCORES, UC_SCORE_DEPTH, UC_MOVES, UC_MOVE_DEPTH, UC_READS_FINE, UC_STAGE_BYTES,
+       UC_FLOORS, UC_FIRST_STEP, UC_STAGE_WORDS };
+
+/* Grids placed on a box: the point in row r and column c is rows[r][columns[c]]. */
+typedef struct {
+    const uint8_t *rows[UC_LINES];
+    uint16_t columns[UC_LINES];
+} uc_points;
+
+/* A node is the row and column of pixel a, those of pixel b, low and span. Rows are stored times
+   4 and columns times 2, which saves a 32-bit core a shift on each. */
+UC_INLINE int32_t uc_point(const void *rows, const void *columns, const uint8_t *place)
+{
+    const void *start = (const char *)rows + place[0] * sizeof(void *) / 4;
+    const void *offset = (const char *)columns + place[1];
+    return (*(const uint8_t *const *)start)[*(const uint16_t *)offset];
+}
+
+#define UC_WITHIN(difference, low, span) ((uint32_t)((difference) - (low)) <= (uint32_t)(span))
+
+/* A tree is a leaf, or a node, the tree for a failed test, and the tree for a passed one. */
+#define UC_TREE_BYTES(depth, leaf) (((UC_NODE_BYTES + (leaf)) << (depth)) - UC_NODE_BYTES)
+
+#define UC_DESCEND(depth) \
+    tree += UC_NODE_BYTES + \
+            (UC_WITHIN(uc_point(rows, columns, tree) - uc_point(rows, columns, tree + 2), \
+                       (int8_t)tree[4], tree[5]) ? UC_TREE_BYTES((depth) - 1, leaf) : 0)
+
+/* The leaf, of `leaf` bytes, that a tree reaches. The usual depth is written out. */
+UC_INLINE const uint8_t *uc_walk(const void *rows, const void *columns, const uint8_t *tree,
+                                 int32_t depth, int32_t leaf)
+{
+    if (depth != 4) {
+        for (; depth > (depth > 4 ? 4 : 0); depth--) UC_DESCEND(depth);
+        if (!depth) return tree;
+    }
+    UC_DESCEND(4);
+    UC_DESCEND(3);
+    UC_DESCEND(2);
+    UC_DESCEND(1);
+    return tree;
+}
+
+UC_OUTLINE int32_t uc_score_tree(const void *rows, const void *columns, const uint8_t *tree,
+                                 int32_t depth)
+{
+    return (int8_t)*uc_walk(rows, columns, tree, depth, 1);
+}
+
+UC_OUTLINE const uint8_t *uc_move_tree(const void *rows, const void *columns, const uint8_t *tree,
+                                       int32_t depth)
+{
+    return uc_walk(rows, columns, tree, depth, 4);
+}
+
+/* Adds a stage's trees to the sum. Returns where its moving trees start, or NULL if the window
+   is dropped. */
+UC_OUTLINE const uint8_t *uc_score_trees(uc_scan *scan, const int32_t *stage,
+                                         const uc_points *points, int32_t *sum)
+{
+    const uint8_t *tree = scan->model->bytes + stage[UC_STAGE_BYTES];
+    const int16_t *floors = scan->model->halves + stage[UC_FLOORS];
+    int32_t depth = stage[UC_SCORE_DEPTH], total = *sum, at = 0;
+    for (; at < stage[UC_SCORES]; tree += UC_TREE_BYTES(depth, 1)) {
+        int32_t output = uc_score_tree(points->rows, points->columns, tree, depth);
+        total += output;
+        UC_TRACE(scan, stage[UC_FIRST_STEP] + at, output, total);
+        if (total < floors[at++]) {
+            tree = NULL;
+            break;
+        }
+    }
+    *sum = total;
+    scan->work += (uint32_t)(at * (depth + 1) + 4) * UC_NODE_WORK;
+    return tree;
+}
+
+#define UC_ADD_MOVE(i) \
+    move[i] += (int8_t)leaf[i]; \
+    UC_TRACE(scan, stage[UC_FIRST_STEP] + stage[UC_SCORES] + at, (int8_t)leaf[i], move[i]);
+
+UC_OUTLINE void uc_move_trees(uc_scan *scan, const int32_t *stage, const uc_points *points,
+                              const uint8_t *tree, ucascade_box *box)
+{
+    int32_t depth = stage[UC_MOVE_DEPTH], move[4], at;
+    move[0] = move[1] = move[2] = move[3] = 0;
+    for (at = 0; at < stage[UC_MOVES]; at++, tree += UC_TREE_BYTES(depth, 4)) {
+        const uint8_t *leaf = uc_move_tree(points->rows, points->columns, tree, depth);
+        UC_ADD_MOVE(0) UC_ADD_MOVE(1) UC_ADD_MOVE(2) UC_ADD_MOVE(3)
+    }
+    uc_move(box, move);
+    scan->work += (uint32_t)(at * (depth + 3) + 8) * UC_NODE_WORK;
+}
+
+/* The pixels, of 0..last, that are nearest to a line's points. */
+UC_OUTLINE void uc_place_line(uint16_t *pixels, const uint16_t *end, int32_t at, int32_t step,
+                              int32_t shift, int32_t last)
+{
+    if (at >= 0 && (at + (int32_t)(end - pixels) * step) >> shift <= last) {
+        do { *pixels = (uint16_t)(at >> shift); at += step; } while (++pixels != end);
+    } else {
+        do { *pixels = (uint16_t)uc_clamp(at >> shift, 0, last); at += step; } while (++pixels != end);
+    }
+}
+
+/* Places a grid on a level, as the points' lines from `first_row` and `first_column` on. */
+UC_OUTLINE void uc_place_grid(uc_scan *scan, int32_t index, const ucascade_box *box,
+                              const int32_t *grid, uc_points *points, int32_t first_row,
+                              int32_t first_column)
+{
+    const uc_level *level = &scan->levels[index];
+    const uint8_t *pixels = level->pixels, **rows = points->rows + first_row;
+    uint16_t ys[UC_LINES], *columns = points->columns + first_column;
+    int32_t stride = level->stride, count = grid[UC_ROWS];
+    uc_line line = uc_place_columns(box, grid);
+    uc_place_line(columns, columns + grid[UC_COLUMNS], line.at, line.step, 8 + index,
+                  level->width - 1);
+    line = uc_place_rows(box, grid);
+    uc_place_line(ys, ys + count, line.at, line.step, 8 + index, level->height - 1);
+    scan->work += (uint32_t)(2 * count + grid[UC_COLUMNS] + 12) * UC_LINE_WORK;
+    do { count--; rows[count] = pixels + ys[count] * stride; } while (count);
+}
+
+#endif

@@ -4,11 +4,13 @@ from typing import NamedTuple, TypeAlias
 
 from .base import MAX_SIDE, Part, require, require_range
 from .bhog import BinaryHog
+from .haar import Haar
+from .lbp import Lbp
 from .presets import Preset
 from .scan import PRESETS, Scan
 from .trees import Trees
 
-Classifier: TypeAlias = Trees | BinaryHog
+Classifier: TypeAlias = Trees | BinaryHog | Haar | Lbp
 
 
 class Options(NamedTuple):

@@ -1,0 +1,207 @@
+/* The haar family: layers of rectangle features on a variance-normalised window. */
+#ifndef UCASCADE_HAAR_H
+#define UCASCADE_HAAR_H
+
+#include "layers.h"
+
+/* The words after the layers'. A test is value * 2^words[UC_HAAR_SHIFT] >= threshold * norm, and a
+   norm must be above words[UC_HAAR_DULL]. */
+enum { UC_HAAR_SHIFT = UC_LAYERS_WORDS, UC_HAAR_ROOT_BITS, UC_HAAR_AREA, UC_HAAR_DULL };
+#define UC_HAAR_COARSE_SHIFT 8
+
+/* A node's numbers are its thresholds, then its leaves: halves if the model is coarse, else words.
+   Its bytes are rectangles of five: weight, left, right, top, bottom. A coarse node has two, then a
+   third or a 0, with sides stored times 4. A precise node starts with these flags, and ends with
+   a skip for each bin if it has any. */
+enum { UC_HAAR_COUNT = 3, UC_HAAR_TILTED = 4, UC_HAAR_SKIPS = 8 };
+
+/* The sum over the window but for its edge, in the plane that `at` points into. */
+UC_INLINE uint32_t uc_haar_inner(const uint32_t *at, const int32_t *lines, int32_t columns,
+                                 int32_t rows)
+{
+    const uint32_t *top = uc_band_line(at, lines, 4);
+    const uint32_t *bottom = uc_band_line(at, lines, 4 * (uint32_t)(rows - 1));
+    return top[1] - top[columns - 1] - bottom[1] + bottom[columns - 1];
+}
+
+/* The root of the norm's square over 2^14. halves[n] is the root of 256 n, to count up from. */
+UC_INLINE int32_t uc_haar_coarse_norm(const uint32_t *at, const uc_band *band, const int16_t *roots,
+                                      int32_t columns, int32_t rows)
+{
+    uint32_t sum = uc_haar_inner(at, band->lines, columns, rows);
+    uint32_t squares = uc_haar_inner(at + band->span, band->lines, columns, rows);
+    uint32_t square = ((uint32_t)((columns - 2) * (rows - 2)) * squares - sum * sum) >> 14;
+    uint32_t root = (uint32_t)roots[square >> 8] + 1;
+    while (root * root <= square) root++;
+    return (int32_t)root - 1;
+}
+
+/* The norm's square has up to 42 bits. It is kept in two words, of which `low` has 22. */
+UC_OUTLINE int32_t uc_haar_precise_norm(const uint32_t *at, const uc_band *band)
+{
+    const int32_t *words = band->words;
+    int32_t columns = words[UC_BAND_COLUMNS], rows = words[UC_BAND_ROWS], area = words[UC_HAAR_AREA];
+    int32_t sum = (int32_t)uc_haar_inner(at, band->lines, columns, rows);
+    int32_t squares = (int32_t)uc_haar_inner(at + band->span, band->lines, columns, rows);
+    int32_t upper = sum >> 11, lower = sum & 2047, digits = 11 + words[UC_HAAR_ROOT_BITS];
+    int32_t bottom = area * (squares & 2047) - lower * lower;
+    int32_t middle = area * (squares >> 11 & 2047) - 2 * upper * lower + (bottom >> 11);
+    uint32_t high = (uint32_t)(area * (squares >> 22) - upper * upper + (middle >> 11));
+    uint32_t low = (uint32_t)((middle & 2047) << 11 | (bottom & 2047)) << 10, root = 0, bit;
+    for (bit = 1024; bit; bit >>= 1) {
+        if ((root + bit) * (root + bit) <= high) root += bit;
+    }
+    for (high -= root * root; digits--; low <<= 2) {
+        high = high << 2 | low >> 30;
+        root <<= 1;
+        if (high > 2 * root) high -= 2 * root++ + 1;
+    }
+    return (int32_t)root;
+}
+
+/* Whether value * 2^shift >= threshold * norm, a product of up to 53 bits. */
+UC_INLINE int uc_haar_reaches(int32_t value, int32_t threshold, int32_t norm, int32_t shift)
+{
+    int32_t a = threshold >> 12, b = threshold & 4095, c = norm >> 12, d = norm & 4095;
+    return value > (a * c + ((a * d + b * c + ((b * d - 1) >> 12)) >> 12)) >> (shift - 24);
+}
+
+UC_INLINE uint32_t uc_haar_word(const uint32_t *line, uint32_t column)
+{
+    return *(const uint32_t *)(const void *)((const char *)line + column);
+}
+
+/* An upright rectangle times its weight. Its sides times `unit` are in bytes. */
+UC_INLINE int32_t uc_haar_upright(const uint32_t *at, const int32_t *lines, const uint8_t *sides,
+                                  uint32_t unit)
+{
+    uint32_t left = sides[1] * unit, right = sides[2] * unit, sum;
+    const uint32_t *line = uc_band_line(at, lines, sides[3] * unit);
+    sum = uc_haar_word(line, left) - uc_haar_word(line, right);
+    line = uc_band_line(at, lines, sides[4] * unit);
+    return (int32_t)(sum + uc_haar_word(line, right) - uc_haar_word(line, left)) * (int8_t)sides[0];
+}
+
+UC_OUTLINE int32_t uc_haar_tilted(const uint32_t *at, const int32_t *lines, const uint8_t *sides)
+{
+    uint32_t x = sides[1], w = sides[2] - x, y = sides[3], h = sides[4] - y;
+    uint32_t sum = uc_band_line(at, lines, 4 * y)[x] - uc_band_line(at, lines, 4 * (y + h))[x - h] -
+                   uc_band_line(at, lines, 4 * (y + w))[x + w] +
+                   uc_band_line(at, lines, 4 * (y + w + h))[x + w - h];
+    return (int32_t)sum * (int8_t)sides[0];
+}
+
+UC_INLINE int32_t uc_haar_coarse_nodes(const uc_window *window, const int32_t *layer, int32_t bins)
+{
+    const uc_scan *scan = window->band->scan;
+    const int32_t *lines = window->band->lines;
+    const uint8_t *node = scan->model->bytes + layer[UC_LAYER_BYTES];
+    const int16_t *numbers = scan->model->halves + layer[UC_LAYER_NUMBERS];
+    int32_t sum = window->sum, left = layer[UC_LAYER_NODES];
+    do {
+        const int16_t *bin = numbers;
+        int32_t value = uc_haar_upright(window->at, lines, node, 1), half;
+        value += uc_haar_upright(window->at, lines, node + 5, 1);
+        node += 10;
+        if (*node) {
+            value += uc_haar_upright(window->at, lines, node, 1);
+            node += 4;
+        }
+        node++;
+        value *= 1 << UC_HAAR_COARSE_SHIFT;
+        for (half = bins >> 1; half; half >>= 1) {
+            bin += half & (bin[half - 1] * window->norm - value - 1) >> 31;
+        }
+        sum += bin[bins - 1];
+        UC_TRACE(scan, layer[UC_LAYER_STEP] + layer[UC_LAYER_NODES] - left, bin[bins - 1], sum);
+        numbers += 2 * bins - 1;
+    } while (--left);
+    return sum;
+}
+
+UC_OUTLINE int32_t uc_haar_coarse_layer(const uc_window *window, const int32_t *layer)
+{
+    int32_t bins = window->band->words[UC_LAYERS_BINS];
+    /* The usual number has a copy of its own, in which the search for the bin is unrolled. */
+    return bins == 4 ? uc_haar_coarse_nodes(window, layer, 4)
+                     : uc_haar_coarse_nodes(window, layer, bins);
+}
+
+UC_OUTLINE int32_t uc_haar_precise_layer(const uc_window *window, const int32_t *layer)
+{
+    const uc_band *band = window->band;
+    const uint8_t *node = band->scan->model->bytes + layer[UC_LAYER_BYTES];
+    const int32_t *numbers = band->scan->model->words + layer[UC_LAYER_NUMBERS];
+    int32_t bins = band->words[UC_LAYERS_BINS], sum = window->sum, skip = 0, at;
+    for (at = 0; at < layer[UC_LAYER_NODES]; at++, numbers += 2 * bins - 1) {
+        int32_t flags = *node++, value = 0, bin = 0;
+        const uint8_t *end = node + 5 * (flags & UC_HAAR_COUNT);
+        if (skip) {
+            skip--;
+        } else {
+            for (; node != end; node += 5) {
+                value += flags & UC_HAAR_TILTED
+                             ? uc_haar_tilted(window->at + 2 * band->span, band->lines, node)
+                             : uc_haar_upright(window->at, band->lines, node, 4);
+            }
+            while (bin < bins - 1 &&
+                   uc_haar_reaches(value, numbers[bin], window->norm, band->words[UC_HAAR_SHIFT])) {
+                bin++;
+            }
+            sum += numbers[bins - 1 + bin];
+            UC_TRACE(band->scan, layer[UC_LAYER_STEP] + at, numbers[bins - 1 + bin], sum);
+            if (flags & UC_HAAR_SKIPS) skip = end[bin];
+        }
+        node = flags & UC_HAAR_SKIPS ? end + bins : end;
+    }
+    return sum;
+}
+
+/* A written-out head calls this, with the layer function that its model needs. */
+UC_OUTLINE void uc_haar_tail(const uint32_t *at, const uc_band *band, int32_t norm, int32_t sum,
+                             uc_layer_sum *layer_sum)
+{
+    uc_window window;
+    window.at = at;
+    window.band = band;
+    window.norm = norm;
+    window.sum = sum;
+    uc_pass_tail(&window, layer_sum);
+}
+
+/* The sweep for any model. An emitted header has its own, with the first layers written out. */
+UC_OUTLINE void uc_haar_sweep(uc_scan *scan, int32_t index, const uc_region *region)
+{
+    const int32_t *words = uc_family_words(scan->model);
+    const int coarse = words[UC_HAAR_SHIFT] == UC_HAAR_COARSE_SHIFT;
+    uc_layer_sum *layer_sum = coarse ? uc_haar_coarse_layer : uc_haar_precise_layer;
+    int32_t x, last, stride;
+    uc_band band;
+    uc_window window;
+    window.band = &band;
+    uc_band_open(&band, scan, index, region);
+    while (uc_band_next(&band)) {
+        UC_EACH_WINDOW(band, x, last, stride) {
+            window.at = band.ring + (x >> 2);
+            window.sum = 0;
+            window.norm = coarse ? uc_haar_coarse_norm(window.at, &band, scan->model->halves,
+                                                       words[UC_BAND_COLUMNS], words[UC_BAND_ROWS])
+                                 : uc_haar_precise_norm(window.at, &band);
+            UC_TRACE_BAND(band, window.at);
+            UC_TRACE(scan, 0, window.norm, 0);
+            if (window.norm > words[UC_HAAR_DULL] &&
+                uc_pass_layers(&window, UC_LAYERS_START, layer_sum)) {
+                uc_pass_tail(&window, layer_sum);
+            }
+        }
+    }
+}
+
+UC_INLINE void uc_haar_bind(uc_model *model)
+{
+    model->scratch_size = uc_band_scratch_size;
+    model->sweep = uc_haar_sweep;
+    model->refine = NULL;
+}
+
+#endif

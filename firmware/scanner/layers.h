@@ -1,0 +1,70 @@
+/* For the haar and lbp families: layers of nodes, and the windows that pass them all. */
+#ifndef UCASCADE_LAYERS_H
+#define UCASCADE_LAYERS_H
+
+#include "band.h"
+#include "groups.h"
+
+/* The words after the band's. The layers are from words[UC_LAYERS_START] to words[UC_LAYERS_END].
+   Those before words[UC_LAYERS_TAIL] are the head, which an emitted header may write out. */
+enum { UC_LAYERS_START = UC_BAND_WORDS, UC_LAYERS_TAIL, UC_LAYERS_END, UC_LAYERS_CARRY,
+       UC_LAYERS_BINS, UC_LAYERS_SCORE_SHIFT, UC_LAYERS_VOTE, UC_LAYERS_WORDS };
+/* A layer's nodes each have some bytes and some numbers. The first layer's work is the window's. */
+enum { UC_LAYER_NODES, UC_LAYER_BYTES, UC_LAYER_NUMBERS, UC_LAYER_STEP, UC_LAYER_WORK,
+       UC_LAYER_FLOOR, UC_LAYER_WORDS };
+
+/* The window whose top left corner is at `at` in the ring's first row. */
+typedef struct {
+    const uint32_t *at;
+    const uc_band *band;
+    int32_t norm, sum;
+} uc_window;
+
+/* The sum of a layer's leaves, starting from window->sum. */
+typedef int32_t uc_layer_sum(const uc_window *window, const int32_t *layer);
+
+/* `x` is in quarters of a cell from the band's left. */
+#define UC_EACH_WINDOW(band, x, last, stride) \
+    for (x = (band).x.first & 3, last = (band).x.last - 4 * (band).left, stride = (band).x.stride; \
+         x <= last; x += stride)
+
+UC_INLINE int32_t uc_window_left(const uc_band *band, const uint32_t *at)
+{
+    return uc_band_corner(band, &band->x, 4 * (band->left + (int32_t)(at - band->ring)));
+}
+
+#define UC_TRACE_BAND(band, at) \
+    UC_TRACE_WINDOW((band).scan, (band).index, uc_window_left(&(band), at), \
+                    uc_band_corner(&(band), &(band).y, (band).y.first))
+
+/* Whether a window passes the layers from words[part] to words[part + 1]. */
+UC_INLINE int uc_pass_layers(uc_window *window, int32_t part, uc_layer_sum *layer_sum)
+{
+    const uc_band *band = window->band;
+    const int32_t *layer = band->scan->model->words + band->words[part];
+    const int32_t *end = band->scan->model->words + band->words[part + 1];
+    for (; layer != end; layer += UC_LAYER_WORDS) {
+        if (!band->words[UC_LAYERS_CARRY]) window->sum = 0;
+        band->scan->work += (uint32_t)layer[UC_LAYER_WORK];
+        window->sum = layer_sum(window, layer);
+        if (window->sum < layer[UC_LAYER_FLOOR]) return 0;
+    }
+    return 1;
+}
+
+/* Takes a window that passed the head through the other layers. */
+UC_INLINE void uc_pass_tail(uc_window *window, uc_layer_sum *layer_sum)
+{
+    const uc_band *band = window->band;
+    const int32_t *words = band->words, *last;
+    ucascade_box box;
+    if (uc_spent(band->scan) || !uc_pass_layers(window, UC_LAYERS_TAIL, layer_sum)) return;
+    last = band->scan->model->words + words[UC_LAYERS_END] - UC_LAYER_WORDS;
+    uc_set_box(&box, uc_window_left(band, window->at), uc_band_corner(band, &band->y, band->y.first),
+               band->scale[UC_WIDTH], band->scale[UC_HEIGHT]);
+    box.score = (window->sum - last[UC_LAYER_FLOOR]) >> words[UC_LAYERS_SCORE_SHIFT];
+    box.score = uc_min(box.score, UC_MAX_SCORE - words[UC_LAYERS_VOTE]) + words[UC_LAYERS_VOTE];
+    uc_hit(band->scan, band->index, &box);
+}
+
+#endif

@@ -91,6 +91,14 @@ def load(model: str | Path) -> Model:
     return decode(data, str(model))
 
 
+def may_replace(path: Path) -> bool:
+    """Whether a model can go here at no loss to other files: there is nothing, or a model."""
+    if not path.is_file():
+        return True
+    with path.open("rb") as file:
+        return _MAGIC.startswith(file.read(len(_MAGIC)))
+
+
 def save(model: Model, path: str | Path) -> None:
     """Write the model to exactly this path. A failure leaves what was there untouched."""
     write_atomically(Path(path), encode(model))

@@ -19,7 +19,9 @@ from ...codegen.compiler import cache_folder
 from ...codegen.sources import scanner_checksum
 from ..parallel import ordered_map
 from .boosting import Rule
+from .budget import Budget
 from .material import Material
+from .validation import Validation
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -64,8 +66,18 @@ class Job:
     seed: int = 0
     rule: Rule | None = None  # None: the method's own
     settings: Mapping[str, float] = field(default_factory=dict)  # every key of its SETTINGS
+    budget: Budget | None = None  # for `balanced`; the method's default if None
     threads: int = 1
     progress: Progress = field(default_factory=lambda: Progress(quiet=True))
+    stop_reason: str = ""  # for the method to set: why the model is as long as it is
+    _validations: dict[int, Validation] = field(default_factory=dict)
+
+    def validation(self, min_size: int) -> Validation:
+        """Held-out frames with objects from this size up, the same ones at every call."""
+        if min_size not in self._validations:
+            made = Validation.of(self.material, min_size, self.rng("validation"), self.threads)
+            self._validations[min_size] = made
+        return self._validations[min_size]
 
     def rng(self, *purpose: str | int) -> np.random.Generator:
         """Random numbers that depend only on the seed and on what they are for."""

@@ -49,6 +49,14 @@ class Material:
     notes: list[str]  # what the user should hear about the data
     digest: str  # of all that a method can see
 
+    def description(self) -> str:
+        held = f", and {len(self.valid.cutouts):,} held out" if self.held_out else ""
+        return (
+            f"Learning from {len(self.train.cutouts):,} objects{held}. Width over height is "
+            f"{self.aspect:.2f}, the smallest size {self.min_size} px, and mirroring is "
+            f"{'on' if self.jitter.mirror else 'off'}."
+        )
+
 
 @dataclass(frozen=True)
 class Choices:
@@ -58,6 +66,12 @@ class Choices:
     min_size: int | None = None
     mirror: bool | None = None
     rotate: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.min_size is not None and not MIN_SIDE <= self.min_size <= 200:
+            raise UcascadeError(f"min_size is {self.min_size}: it must be from {MIN_SIDE} to 200")
+        if not 0 <= self.rotate <= 180:
+            raise UcascadeError(f"rotate is {self.rotate}: it must be from 0 to 180 degrees")
 
 
 class _Digested(NamedTuple):

@@ -62,16 +62,18 @@ class Layout:
     def judge_span(self) -> int:
         return round(2 * _LEVEL_SIZE * sum(self.unit))
 
-    def scales(self, stride: float, fine_stride: float | None = None) -> tuple[Scale, ...]:
-        """Scales whose windows are `stride` of their size apart; `fine_stride` from level 3 up,
+    def scales(self, stride: float) -> tuple[Scale, ...]:
+        """Scales whose windows are `stride` of their size apart, and closer on the higher levels,
         where they are few. The first one is half a step above `min_size`."""
         width, height = self.unit
         size = self.min_size * math.sqrt(STEP) / min(width, height)
 
         def strides(level: int, w: float, h: float) -> tuple[int, int]:
-            share = fine_stride if fine_stride and level >= 3 else stride
             mean = math.sqrt(w * h)
-            x, y = (max(round(share * math.sqrt(side * mean)), 1) for side in (w, h))
-            return x, y
+            share = stride * max((size / mean / 2**level) ** 0.25, 0.6)
+            across, down = (share * math.sqrt(side * mean) for side in (w, h))
+            # Rounding one way is made up for the other way, which gives finer steps of cost.
+            y = max(round(down), 1)
+            return max(round(across * down / y), 1), y
 
         return ladder(size * width, size * height, STEP, _LEVEL_SIZE * min(width, height), strides)

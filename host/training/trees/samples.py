@@ -1,6 +1,5 @@
 """Windows that pass the stages so far, found and read by the board's own scanner."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import TypeAlias
@@ -12,11 +11,11 @@ from ....cascades.presets import Preset, Scale
 from ....cascades.scan import PRESETS, Scan
 from ....cascades.trees import MOVE_ONE, Judge, Stage, Trees
 from ....codegen.library import Scanner
-from .. import positives
 from ..job import Job
 from ..material import Half
 from ..mining import mine
-from .layout import STEP, Layout
+from ..sheets import draw_sheet
+from .layout import Layout
 
 _TILES = 400  # to a sheet
 _STRIDE = 0.17  # at which negatives are mined and their rate is counted
@@ -93,9 +92,10 @@ class Source:
         def scan(task: tuple[int, int, np.ndarray]) -> Pool:
             index, start, chosen = task
             scale, rng = scales[index], self.job.rng(purpose, index, start)
-            frame, truth, tile = draw_sheet(self.job, half, chosen, scale, rng)
-            centres = np.repeat(truth[:, :2] + truth[:, 2:] / 2, windows, axis=0)
             nominal = np.array([scale.width, scale.height])
+            tile = np.ceil(1.35 * nominal + 0.3 * scale.side).astype(int) + (2 << scale.level)
+            frame, truth = draw_sheet(half, chosen, nominal, tile, self.job.material.jitter, rng)
+            centres = np.repeat(truth[:, :2] + truth[:, 2:] / 2, windows, axis=0)
             reach = self.reach * np.sqrt(nominal * np.sqrt(nominal.prod()))  # as strides are
             centres += rng.uniform(-1, 1, centres.shape) * reach
             centres = np.round(centres / 2**scale.level).astype(int) << scale.level
@@ -127,24 +127,3 @@ def choose_scales(
     usable = chances * (sides <= np.maximum(1.6 * half.cutouts.sides[picks], sides[0])[:, None])
     steps = usable.cumsum(axis=1)
     return (steps < rng.random((len(picks), 1)) * steps[:, -1:]).sum(axis=1)
-
-
-def draw_sheet(
-    job: Job, half: Half, picks: np.ndarray, scale: Scale, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A frame of objects of about this scale's size, their boxes, and a tile's width and height."""
-    nominal = np.array([scale.width, scale.height])
-    tile = np.ceil(1.35 * nominal + 0.3 * scale.side).astype(int) + (2 << scale.level)
-    own = half.cutouts.boxes[picks, 2] / half.cutouts.boxes[picks, 3] * scale.height / scale.width
-    stretch = np.sqrt(own.clip(0.55, 1.8)) * np.exp(rng.normal(0, 0.03, len(picks)))
-    zoom = np.exp(rng.uniform(-0.6, 0.6, len(picks)) * math.log(STEP))
-    sizes = nominal * np.column_stack([zoom * stretch, zoom / stretch])
-    corners = (tile - sizes) / 2 + rng.uniform(-0.5, 0.5, sizes.shape) * 2**scale.level
-    boxes, material = np.hstack([corners, sizes]), job.material
-    size = int(tile[0]), int(tile[1])
-    pictures = positives.tiles(
-        half.cutouts, picks, boxes, size, material.jitter, rng, half.backdrops
-    )
-    frame, origins = positives.sheet(pictures)
-    boxes[:, :2] += origins
-    return frame, boxes, tile

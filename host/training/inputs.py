@@ -1,0 +1,85 @@
+"""What `train` is given, as examples; and checks of where it will write, made before it starts."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...cascades import storage
+from ...cascades.errors import UcascadeError
+from .. import datasets
+from ..datasets.example import Example
+from ..images import find_images, read_gray, to_gray
+
+
+def _is_path(item: Any) -> bool:
+    return isinstance(item, str | os.PathLike)
+
+
+def _listed(items: Any) -> list[Any]:
+    """One path or one image stands for a list of one."""
+    one_image = isinstance(items, np.ndarray) and (
+        items.ndim == 2 or (items.ndim == 3 and items.shape[2] <= 4)
+    )
+    return [items] if _is_path(items) or one_image else list(items)
+
+
+def examples(data: Any, boxes: Iterable[Any] | None, class_name: str | None) -> list[Example]:
+    items = _listed(data)
+    if boxes is not None:
+        lists = list(boxes)
+        if len(lists) != len(items):
+            raise UcascadeError(f"there are {len(items)} images, but {len(lists)} lists of boxes")
+        items = list(zip(items, lists, strict=True))
+    paths = [Path(item) for item in items if _is_path(item)]
+    found = datasets.load(paths, class_name, skip_test=True) if paths else []
+    return found + [_example(index, item) for index, item in enumerate(items) if not _is_path(item)]
+
+
+def _example(index: int, item: Any) -> Example:
+    image, given = item if isinstance(item, tuple | list) and len(item) == 2 else (item, None)
+    name = os.fspath(image) if _is_path(image) else f"image {index}"
+    pixels = read_gray(Path(image)) if _is_path(image) else to_gray(image)
+    height, width = pixels.shape
+    try:
+        boxes = np.array([(0, 0, width, height)] if given is None else given, float, ndmin=2)
+    except (TypeError, ValueError) as error:
+        raise UcascadeError(f"{name}: its boxes are not rows of x, y, w, h") from error
+    if boxes.size and (boxes.ndim != 2 or boxes.shape[1] != 4):
+        raise UcascadeError(f"{name}: its boxes have shape {boxes.shape}, not rows of x, y, w, h")
+    boxes = boxes.reshape(-1, 4)
+    for x, y, w, h in boxes:
+        if not (0 < w < np.inf and 0 < h < np.inf and -w < x < width and -h < y < height):
+            raise UcascadeError(
+                f"{name}: the box ({x:g}, {y:g}, {w:g}, {h:g}) is empty, or outside the "
+                f"{width}x{height} image"
+            )
+    return Example(name, Path(image) if _is_path(image) else pixels, boxes)
+
+
+def backgrounds(given: Any) -> list[Example]:
+    found: list[Example] = []
+    for index, item in enumerate(_listed(given)):
+        if _is_path(item):
+            found += [Example(str(path), path) for path in find_images([Path(item)])]
+        else:
+            found.append(Example(f"background {index}", to_gray(item)))
+    return found
+
+
+def check_writable(path: str | os.PathLike[str] | None) -> None:
+    if path is None:
+        return
+    if not os.fspath(path) or Path(path).is_dir():
+        raise UcascadeError(f"{path}: that is a folder; give the name of a file to write")
+    existing = next(folder for folder in Path(path).absolute().parents if folder.exists())
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise UcascadeError(f"{path}: cannot write it: {existing} is not a writable folder")
+
+
+def check_replaceable(path: str | os.PathLike[str] | None) -> None:
+    """A slip of the hand must not put a model in the place of the labels or a photograph."""
+    if path is not None and not storage.may_replace(Path(path)):
+        raise UcascadeError(f"{path}: it exists and is not a model, so it is left alone")

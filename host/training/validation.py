@@ -1,0 +1,108 @@
+"""Frames made from the held-out objects and backgrounds, on which settings are chosen."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PIL import Image
+
+from ...codegen.library import Scanner
+from ..evaluation import match
+from ..parallel import ordered_map
+from . import positives
+from .backgrounds import FRAME_AREA, Backdrop
+from .material import Material
+from .sheets import draw_sheet
+
+_PER_SHEET = 16
+_SIZES = 2.5  # the largest object drawn, over the smallest
+_SCENE_OBJECTS = 3
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Held-out objects on sheets, empty frames, and 320x240 scenes that have both."""
+
+    threads: int
+    sheets: list[tuple[np.ndarray, np.ndarray]]
+    empty: list[Backdrop]
+    scenes: list[np.ndarray]
+
+    @classmethod
+    def of(
+        cls, material: Material, min_size: int, rng: np.random.Generator, threads: int
+    ) -> "Validation":
+        """Objects are drawn from `min_size` up. Few of them, or few backgrounds, are varied."""
+        objects = min(20 * len(material.valid.cutouts), 4000)
+        frames = 1500 if material.real_frames > 2000 else 400
+        half, jitter = material.valid, replace(material.jitter, light=0.7, overhang=0.05)
+        picks = np.resize(
+            rng.permutation(len(half.cutouts)), (-(-objects // _PER_SHEET), _PER_SHEET)
+        )
+        shape = np.array([material.aspect, 1]) / min(material.aspect, 1)
+        sheets = []
+        for chosen in picks[np.argsort(np.median(half.cutouts.sides[picks], axis=1))]:
+            usual = np.median(half.cutouts.sides[chosen])
+            most = np.clip(1.6 * usual / min_size, 1.15, max(_SIZES, 60 / min_size))
+            size = shape * min_size * np.exp(rng.uniform(np.log(1.15), np.log(most) + 1e-9))
+            tile = np.ceil(1.3 * size + 0.3 * size.min()).astype(int) | 1
+            sheets.append(draw_sheet(half, chosen, size, tile, jitter, rng))
+
+        empty, area = list(half.backdrops), sum(b.pixels.size for b in half.backdrops)
+        extra = range(int(len(empty) * np.clip(frames * FRAME_AREA / area - 1, 0, 50)))
+        turns = zip(itertools.cycle(half.backdrops), rng.spawn(len(extra)))
+        empty += ordered_map(lambda turn: turn[0].varied(turn[1]), turns, threads)
+
+        scenes = []
+        for index in rng.permutation(len(half.backdrops))[np.arange(32) % len(half.backdrops)]:
+            image = Image.fromarray(half.backdrops[index].pixels)
+            scene = np.array(image.resize((320, 240), Image.Resampling.BILINEAR))
+            for left in range(0, 320, 320 // _SCENE_OBJECTS)[:_SCENE_OBJECTS]:
+                size = shape * min(min_size * rng.uniform(1.2, _SIZES), 75 / shape.max())
+                width, height = np.ceil(1.4 * size).astype(int).tolist()
+                box, pick = np.r_[0.2 * size, size], rng.integers(len(half.cutouts), size=1)
+                tile = positives.tiles(half.cutouts, pick, box, (width, height), jitter, rng)[0]
+                top = rng.integers(240 - height)
+                scene[top : top + height, left : left + width] = tile
+            scenes.append(scene)
+        return cls(threads, sheets, empty, scenes)
+
+    def object_scores(self, scanner: Scanner, every: int = 1) -> np.ndarray:
+        """Each object's score, or -1 if it was missed; on one sheet in `every`."""
+
+        def scores(sheet: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+            boxes, best = scanner.detect(sheet[0])[0], np.full(len(sheet[1]), -1)
+            for box, found in zip(boxes, match(boxes, sheet[1], np.zeros((0, 4))), strict=True):
+                if found >= 0:
+                    best[found] = box.score
+            return best
+
+        return np.concatenate(list(ordered_map(scores, self.sheets[::every], self.threads)))
+
+    def false_scores(self, scanner: Scanner) -> np.ndarray:
+        """The scores of the false alarms, highest first."""
+
+        def scores(backdrops: Sequence[Backdrop]) -> list[int]:
+            found: list[int] = []
+            for backdrop in backdrops:
+                rows = np.array(scanner.detect(backdrop.pixels)[0]).reshape(-1, 5)
+                found += rows[backdrop.is_background(rows[:, :4]), 4].tolist()
+            return found
+
+        batches = (self.empty[start : start + 16] for start in range(0, len(self.empty), 16))
+        return np.sort(np.concatenate(list(ordered_map(scores, batches, self.threads))))[::-1]
+
+    @property
+    def frames(self) -> float:
+        """How many frames of background there are."""
+        return sum(backdrop.pixels.size for backdrop in self.empty) / FRAME_AREA
+
+    def threshold(self, false_scores: np.ndarray, rate: float) -> int:
+        """The lowest that leaves at most `rate` false alarms a frame."""
+        allowed = int(rate * self.frames)
+        return int(false_scores[allowed]) + 1 if allowed < len(false_scores) else 0
+
+    def work(self, scanner: Scanner) -> float:
+        """The scanner's mean estimate of its instructions on the scenes."""
+        return float(np.mean([scanner.work(scene) for scene in self.scenes]))

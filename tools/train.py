@@ -1,0 +1,67 @@
+"""ucascade train"""
+
+from typing import Any
+
+import click
+
+from ..cascades.errors import UcascadeError
+
+
+def _choice(*names: str) -> click.Choice:
+    return click.Choice(names, case_sensitive=False)
+
+
+@click.command()
+@click.argument("data", nargs=-1, required=True)
+@click.option("-o", "--output", required=True, metavar="MODEL", help="The model file to write.")
+@click.option("--backgrounds", multiple=True, metavar="DIR", help="Images without the object.")
+@click.option("--backgrounds-only", is_flag=True, help="Take no negatives from outside the boxes.")
+@click.option("--class", "class_name", metavar="NAME", help="The class, where there are several.")
+@click.option("--board", metavar="NAME", help="Fit `balanced` to this board, such as pico.")
+@click.option("--fps", type=float, help="... at this frame rate [default: 30].")
+@click.option("--rotate", type=float, default=0, metavar="DEG", help="More tilt, either way.")
+@click.option(
+    "--min-size", type=int, metavar="PX", help="Smallest object [default: from the data]."
+)
+@click.option("--mirror/--no-mirror", default=None, help="Mirror objects [default: from the data].")
+@click.option("--report", metavar="FILE.html", help="Also write a page on how good the model is.")
+@click.option(
+    "--method", type=_choice("trees", "viola-jones", "bhog"), default="trees", show_default=True
+)
+@click.option(
+    "--boost", type=_choice("discrete", "real", "s-real", "saturated"), help="The boosting rule."
+)
+@click.option("--alpha", type=float, help="The steepness of the saturated rule.")
+@click.option("--epsilon", type=float, help="The bias of the real and saturated rules.")
+@click.option(
+    "--set",
+    "pairs",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="A setting of the method; `--set help=1` lists them.",
+)
+@click.option("--name", metavar="NAME", help="The model's name [default: the file's].")
+@click.option("--seed", type=int, default=0, show_default=True)
+@click.option(
+    "--threads", type=int, help="Changes the time, never the result [default: all cores]."
+)
+def command(data: tuple[str, ...], output: str, pairs: tuple[str, ...], **options: Any) -> None:
+    """Learn a detector from labelled images.
+
+    DATA is a boxes.csv, a Pascal VOC, YOLO, COCO, OpenCV or Edge Impulse data set, a .zip of one, a
+    folder of crops, or one picture of a logo. An interrupted run resumes when it is run again.
+    """
+    from ..host.training.api import train  # brings in numba, which `--help` should not wait for
+
+    summary = train(data, output, settings=dict(map(_setting, pairs)), **options).summary
+    for label, value in summary.items():
+        click.echo(f"{label + ':':<{max(map(len, summary)) + 2}}{value}")
+    click.echo(f"Wrote {output}", err=True)
+
+
+def _setting(pair: str) -> tuple[str, float]:
+    name, _, value = pair.partition("=")
+    try:
+        return name.strip(), float(value)
+    except ValueError:
+        raise UcascadeError(f"--set {pair}: write NAME=NUMBER, such as f=0.5") from None

@@ -49,7 +49,7 @@ def probe(run: Callable[[str], str], wanted: str | None) -> Facts:
 
     An RP2's pins are touched only when no camera is `wanted` by name.
     """
-    survey = (DRIVERS / "survey.py").read_text(encoding="utf-8")
+    survey = _source("survey")
     printed = run(f"{survey}\nprint('camera facts', repr(_uc_survey({wanted is None})))")
     found = re.search(r"camera facts (\(.*\))", printed)
     if not found:
@@ -69,7 +69,8 @@ def choose_camera(wanted: str | None, facts: Facts) -> CameraPlan | None:
     name, settings = _parse(wanted)
     if name.lower().endswith(".py"):
         return _own_camera(Path(name).expanduser(), settings)
-    name = name.lower().replace("_", "-")
+    name, settings = _parse(wanted.lower())
+    name = name.replace("_", "-")
     if name not in CAMERAS:
         raise UcascadeError(
             f"there is no camera called {name!r}: choose {', '.join(CAMERAS)}, pc, "
@@ -82,9 +83,13 @@ def choose_camera(wanted: str | None, facts: Facts) -> CameraPlan | None:
         raise UcascadeError(f"the pins of {name} are for an {camera.chip}, not {facts.machine}")
     settings = {**camera.settings, **settings}
     driver.check(name, settings)
-    files = {f"uc_camera_{file}.py": (DRIVERS / f"{file}.py").read_bytes() for file in driver.files}
+    files = {f"uc_camera_{file}.py": _source(file).encode() for file in driver.files}
     module = f"uc_camera_{driver.files[0]}"
     return CameraPlan(name, module, files, settings, driver.frames, driver.most_buffers)
+
+
+def _source(name: str) -> str:
+    return (DRIVERS / f"{name}.py").read_text(encoding="utf-8")
 
 
 def _default(facts: Facts) -> str | None:
@@ -108,6 +113,8 @@ def _parse(wanted: str) -> tuple[str, dict[str, Setting]]:
     settings: dict[str, Setting] = {}
     for pair in match[2].split(",")[1:]:
         key, _, value = (part.strip() for part in pair.partition("="))
+        if key in settings:
+            raise UcascadeError(f"--camera sets {key} twice")
         settings[key] = int(value) if re.fullmatch(r"-?[0-9]{1,18}", value) else value
     return match[1].strip(), settings
 

@@ -53,6 +53,7 @@ def run_script(folder, script):
     done = subprocess.run(
         [micropython(), "-X", "heapsize=16M", "script.py"],
         cwd=folder,
+        stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
         timeout=300,
@@ -70,14 +71,14 @@ def add_stand_ins(folder, facts):
         shutil.copytree(HERE / name, folder, dirs_exist_ok=True)
 
 
-def run_camera(folder, wanted, facts, script):
-    """The values that the script reported."""
+def run_camera(folder, wanted, facts, *parts):
+    """The values that a script, given in parts, reported."""
     plan = choose_camera(wanted, facts)
     add_stand_ins(folder, facts)
     for name, data in {**plan.files, "ucpixels.mpy": pixels_module()}.items():
         (folder / name).write_bytes(data)
     head = f"MODULE, SETTINGS = {plan.module!r}, {dict(plan.settings)!r}"
-    return reports(run_script(folder, head + _PRELUDE + textwrap.dedent(script)))
+    return reports(run_script(folder, head + _PRELUDE + "\n".join(map(textwrap.dedent, parts))))
 
 
 def scene(width, height, number):

@@ -1,7 +1,5 @@
 """The HM01B0 and OV7670 drivers, whose PIO programs run against simulated pixel clocks."""
 
-import textwrap
-
 import pytest
 from ucascade.host.board.camera_catalogue import CAMERAS
 
@@ -13,8 +11,7 @@ report([world.machines, world.clocks, rp2.channels, rp2.programs] == [{}, {}, {}
 
 
 def run(folder, wanted, *parts):
-    script = "import rp2, sensors\n" + "\n".join(map(textwrap.dedent, parts))
-    return run_camera(folder, wanted, PICO, script)
+    return run_camera(folder, wanted, PICO, "import rp2, sensors", *parts)
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,8 @@ def command(frames: int | None, view: bool) -> None:
     """
     from ..cascades.storage import load
     from ..host import demo
-    from ..host.board.flashing import Request, flash
+    from ..host.board.bundle import Request
+    from ..host.board.flashing import flash
     from ..host.board.output import Printer
     from ..host.board.streaming import Stream
     from ..host.board.virtual import Reel, start_board

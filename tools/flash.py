@@ -52,7 +52,7 @@ from .options import FrameSize, scan_options
     help="With 2, a frame is captured during the scan [default: 2 if they fit].",
 )
 @click.option("--keep-main", is_flag=True, help="Leave the board's own main.py in place.")
-@click.option("--replace-main", is_flag=True, help="Replace the board's own main.py; keep a copy.")
+@click.option("--overwrite", is_flag=True, help="Replace the board's own main.py; keep a copy.")
 @click.option("--clean", is_flag=True, help="First remove the installed app and all its models.")
 @click.option(
     "--firmware",
@@ -66,7 +66,7 @@ def command(
     scan: Scan,
     port: str | None,
     keep_main: bool,
-    replace_main: bool,
+    overwrite: bool,
     firmware: Path | None,
     erase: bool,
     **settings: Any,
@@ -77,14 +77,14 @@ def command(
     camera, for `stream --save` and `stream --view`; or, with --firmware, only MicroPython.
     """
     from ..cascades.storage import load
-    from ..host.board import flashing, ports
+    from ..host.board import bundle, flashing, ports
 
-    if keep_main and replace_main:
-        raise click.UsageError("--keep-main and --replace-main cannot be used together.")
+    if keep_main and overwrite:
+        raise click.UsageError("--keep-main and --overwrite cannot be used together.")
     if erase and not firmware:
         raise click.UsageError("--erase goes with --firmware.")
-    own_main = "keep" if keep_main else "replace" if replace_main else "ask"
-    request = flashing.Request(tuple(map(load, models)), scan, main=own_main, **settings)
+    own_files = "keep-main" if keep_main else "replace" if overwrite else "ask"
+    request = bundle.Request(tuple(map(load, models)), scan, own_files=own_files, **settings)
     if firmware:
         from ..host.board.firmware_install import install
 

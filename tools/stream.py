@@ -95,10 +95,11 @@ def command(
         except NoApp:
             if not (saver or viewer):
                 raise
-            from ..host.board.flashing import Request, flash
+            from ..host.board.bundle import Request
+            from ..host.board.flashing import flash
 
             printer.say("The board has no app yet; giving it one that only shows its camera")
-            flash(name, Request(main="keep"), printer.say)
+            flash(name, Request(own_files="keep-main"), printer.say)
             run()
 
 

@@ -1,6 +1,7 @@
 """Capture, detect, report: the loop that `ucascade flash` installs."""
 
 # pyright: reportAttributeAccessIssue=false, reportMissingImports=false
+# pyright: reportOptionalMemberAccess=false, reportCallIssue=false
 
 import binascii
 import gc
@@ -55,7 +56,7 @@ class App:
             self.close()
             raise
 
-    def capture(self) -> bytes:
+    def capture(self) -> bytes | bytearray:
         """The next frame's grey pixels, valid until the next call. Lost frames are retried.
 
         If the camera fails, it is closed and OSError is raised; the next call opens it again.
@@ -79,7 +80,7 @@ class App:
         self.frame = (self.frame + 1) & _FRAME_MASK
         return pixels
 
-    def detect(self, pixels: bytes, name: str | None = None) -> list:
+    def detect(self, pixels: bytes | bytearray, name: str | None = None) -> list:
         """The boxes that the named model finds, or else the first model; best first."""
         for model in self._models:
             if name is None or name == model.name:
@@ -110,7 +111,7 @@ class App:
                     took = ticks_diff(captured, start), ticks_diff(ticks_us(), captured)
                     reporter.send(self.frame, pixels, models, took[0], took[1], self.lost)
                 pixels = None  # a camera that allocates each frame needs the room
-                if on_frame and on_frame(models[0].boxes if models else []) is False:  # pyright: ignore[reportCallIssue]
+                if on_frame and on_frame(models[0].boxes if models else []) is False:
                     return
         finally:
             self.close()
@@ -141,7 +142,7 @@ class App:
                 return pixels
         raise OSError("it gives no frames; check its cable and its power supply")
 
-    def _scan(self, model: _Model, pixels: bytes) -> list:
+    def _scan(self, model: _Model, pixels: bytes | bytearray) -> list:
         if model.tracker is None:
             boxes = model.module.detect(
                 pixels, self.width, self.height,

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ...cascades.errors import UcascadeError
 from ...firmware.app.uc_update import READY
@@ -13,6 +13,7 @@ CONFIG = "uc_config.json"
 DRAFT = "uc_draft"
 MAIN = "main.py"
 
+_CONFIG_START = b'{"camera": ["uc_camera'
 _SPARE_BLOCKS = 4  # a littlefs folder takes two, and it needs some to move its own records
 
 
@@ -30,7 +31,7 @@ def digest_of(data: bytes) -> str:
 
 
 def is_reserved(name: str) -> bool:
-    """Whether ucascade has this name to itself. uc_camera is for the user to supply."""
+    """Whether the name is of the kind that the app's files have. uc_camera is the user's."""
     stem = name.partition(".")[0]
     return stem in ("ucapp", "ucpixels") or (stem.startswith("uc_") and stem != "uc_camera")
 
@@ -39,7 +40,22 @@ class BoardFiles:
     def __init__(self, session: Session) -> None:
         self._session = session
         session.call("finish")  # an update that lost power
-        self.installed = self._installed()
+        self.installed: dict[str, str] = {}  # by earlier runs of flash, with the hashes they had
+        self._has_config = self._list_is_lost = False
+        self._read_config()
+
+    def owner(self, name: str, data: bytes) -> Literal["ucascade", "altered", "user"]:
+        """Whose work would be lost if `data` were written to this name.
+
+        "altered" is a file of ours that has since been damaged or edited; nothing tells which.
+        """
+        entry = self.examine(name)
+        if not entry or entry.is_start_of(data) or entry.digest == self.installed.get(name):
+            return "ucascade"
+        if name == CONFIG:
+            return "ucascade" if self._has_config else "user"
+        was_ours = entry.size >= 0 and (name in self.installed or self._list_is_lost)
+        return "altered" if was_ours and (is_reserved(name) or self._is_module(name)) else "user"
 
     def examine(self, path: str) -> Entry | None:
         entry = self._session.call("examine", path)
@@ -121,28 +137,27 @@ class BoardFiles:
         return backup
 
     def remove_installed(self) -> None:
-        """Remove what flash has put here, except main.py."""
-        for name in (*self.installed, CONFIG, DRAFT):
-            self._session.call("remove", name)
-        self.installed = {}
+        """Remove the files that are as flash left them, except main.py."""
+        self._session.call("remove", DRAFT)
+        for name, digest in list(self.installed.items()):
+            if (entry := self.examine(name)) and entry.digest == digest:
+                self._session.call("remove", name)
+                del self.installed[name]
 
     def _holds(self, path: str, data: bytes) -> bool:
         return self.examine(path) == (len(data), digest_of(data))
 
-    def _installed(self) -> dict[str, str]:
-        """The files that earlier runs of flash put here, with their hashes."""
+    def _read_config(self) -> None:
         if not self.examine(CONFIG):
-            return {}
+            return
+        text = self.read(CONFIG, 50_000)
+        self._has_config = _CONFIG_START.startswith(text[: len(_CONFIG_START)])
         try:
-            listed = dict(json.loads(self.read(CONFIG, 50_000))["files"])
+            listed = dict(json.loads(text)["files"]) if self._has_config else {}
         except (ValueError, KeyError, TypeError):
-            return {}
-        installed = {}
-        for name, digest in listed.items():
-            entry = self.examine(name)
-            if entry and (is_reserved(name) or entry.digest == digest or self._is_module(name)):
-                installed[name] = digest
-        return installed
+            self._list_is_lost = True
+            return
+        self.installed = {name: digest for name, digest in listed.items() if self.examine(name)}
 
     def _is_module(self, name: str) -> bool:
         """Whether a file starts as our module of that name does: it is ours, though damaged."""

@@ -1,60 +1,29 @@
 """Putting models and the app on a board, checking them there, and starting them."""
 
 import dataclasses
-import json
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Literal
 
 from ...cascades.errors import UcascadeError
 from ...cascades.model import Model
-from ...cascades.scan import Scan
 from ...codegen.header import c_name
-from ...codegen.library import check_size
-from ...codegen.module import PIXELS, build_pixels_module
 from . import camera_choice, sources
+from .bundle import Request, bundle
 from .camera_choice import CameraPlan
-from .files import CONFIG, DRAFT, MAIN, BoardFiles, digest_of, is_reserved
-from .fitting import Load, fits, require_fit
+from .files import DRAFT, MAIN, BoardFiles, digest_of, is_reserved
+from .fitting import fits, require_fit
 from .known_frame import check_module
 from .messages import Decoder, Frame, Problem, Want
 from .ports import Disconnected, Port
 from .repl import PATIENCE, OutOfStep, Repl
 from .session import BoardError, Session, restarting_on_failure
 
-MOST_MODELS = 16
 PC_CAMERA = "pc"
 BOARD_CAMERA = "uc_camera"
 """A driver of this name, on the board's disk or in its firmware, is the board's own camera."""
 
 _ATTEMPTS = 6
-
-
-@dataclass(frozen=True)
-class Request:
-    """What to flash. With no models, the board only shows its camera."""
-
-    models: tuple[Model, ...] = ()
-    scan: Scan = dataclasses.field(default_factory=Scan)
-    camera: str | None = None
-    frame: tuple[int, int] = (320, 240)
-    track: bool = False
-    flip: bool = False
-    exposure: int | None = None
-    buffers: int | None = None  # None: two if the camera can use them and they fit
-    main: Literal["ask", "keep", "replace"] = "ask"  # what to do with a main.py of the user's
-    clean: bool = False  # remove the installed app and models first
-
-    def __post_init__(self) -> None:
-        check_size(*self.frame)
-        names = [c_name(model) for model in self.models]
-        if len(names) > MOST_MODELS:
-            raise UcascadeError(f"a board takes up to {MOST_MODELS} models, not {len(names)}")
-        for name in names:
-            # A FAT disk does not tell face from Face.
-            if [other.lower() for other in names].count(name.lower()) > 1:
-                raise UcascadeError(f"two of the models are called {name}; a board needs one each")
 
 
 def _no(_: str) -> bool:
@@ -69,20 +38,21 @@ def flash(
 ) -> list[str]:
     """Install, check and start the app. Returns the names of the files that changed."""
     with Port(port_name) as port, restarting_on_failure(port):
-        for attempt in range(1, _ATTEMPTS + 1):
+        attempts = _ATTEMPTS
+        while True:
             try:
                 changed = _Flasher(Session(port), request, say, consent).install()
-                break
+                _start(port)
+                return changed
             except OutOfStep as error:
-                if attempt == _ATTEMPTS:
+                attempts -= 1
+                if not attempts:
                     raise
                 say(f"{error}; starting again")
             except Disconnected as error:
                 raise Disconnected(
                     f"{error}. The board has its old app or the new one; flash again to be sure."
                 ) from error
-        _start(port)
-    return changed
 
 
 class _Flasher:
@@ -99,24 +69,21 @@ class _Flasher:
 
     def install(self) -> list[str]:
         """Nothing that the installed app uses is touched until the new one has run."""
-        request, disk = self._request, self._disk
+        disk = self._disk
         main = self._plan_main()
         camera = self._choose_camera()
-        load = self._fit(camera)
-        modules = load.modules(self._session.arch)
-        names = [self._module_name(*pair) for pair in zip(request.models, modules, strict=True)]
+        request = self._fit(camera)
+        modules = request.modules(self._session.arch)
         if request.clean:
             disk.remove_installed()
-        files = {f"{name}.mpy": module for name, module in zip(names, modules, strict=True)}
-        files |= {f"{PIXELS}.mpy": build_pixels_module(self._session.arch)}
-        files |= {**sources.app_files(), **camera.files}
-        files[CONFIG] = self._config(load, camera, names, files)
-        changed = disk.changed(files)
+        names = [self._module_name(*pair) for pair in zip(request.models, modules, strict=True)]
+        changed = disk.changed(bundle(request, self._session.arch, camera, names, disk.installed))
+        to_keep = self._to_keep(changed) + [MAIN] * (main == "replace")
         if changed:
             disk.stage(changed, self._say)
         self._rehearse(camera, names, DRAFT if changed else "")
-        if main == "replace":
-            self._say(f"Your {MAIN} is kept as {disk.back_up(MAIN)}")
+        for name in to_keep:
+            self._say(f"The board's {name} is kept as {disk.back_up(name)}")
         if changed:
             disk.commit()
         else:
@@ -128,22 +95,22 @@ class _Flasher:
         return written
 
     def _plan_main(self) -> Literal["keep", "write", "replace"]:
-        ours, wish = sources.source("main"), self._request.main
+        ours, wish = sources.source("main"), self._request.own_files
         entry = self._disk.examine(MAIN)
         if entry and entry.digest == digest_of(ours):
             return "keep"
         if not entry or entry.is_start_of(ours):
-            return "keep" if wish == "keep" and not entry else "write"
+            return "keep" if wish == "keep-main" and not entry else "write"
         if wish == "replace":
             return "replace"
-        if wish == "keep" or self._session.call("mentions", MAIN, b"ucapp"):
+        if wish == "keep-main" or self._session.call("mentions", MAIN, b"ucapp"):
             self._say(f"Keeping your {MAIN}: after a reset the board runs that")
             return "keep"
         if self._consent(f"The board has a {MAIN} of its own. Keep a copy of it, and replace it?"):
             return "replace"
         raise UcascadeError(
             f"{self._session.port.name}: the board has a {MAIN} of its own; nothing was changed. "
-            "Use --replace-main to keep a copy of it and start the detector at power-on, or "
+            "Use --overwrite to keep a copy of it and start the detector at power-on, or "
             "--keep-main to leave it in place."
         )
 
@@ -165,26 +132,35 @@ class _Flasher:
         plan.check_frame(*self._request.frame)
         return plan
 
-    def _fit(self, camera: CameraPlan) -> Load:
+    def _fit(self, camera: CameraPlan) -> Request:
+        """The request, with the number of buffers settled."""
         request = self._request
-        load = Load(
-            request.models, request.scan, request.frame, request.track, request.buffers or 1
-        )
         if request.buffers is None and camera.most_buffers > 1:
-            double = dataclasses.replace(load, buffers=2)
+            double = dataclasses.replace(request, buffers=2)
             if fits(self._session, double, camera):
                 return double
             self._say("Two frames do not fit in memory, so capture and scan will take turns")
-        require_fit(self._session, load, camera)
-        return load
+        require_fit(self._session, request, camera)
+        return request
+
+    def _to_keep(self, files: dict[str, bytes]) -> list[str]:
+        """Those of the files to be replaced that may hold the user's work."""
+        owners = {name: self._disk.owner(name, data) for name, data in files.items()}
+        theirs = ", ".join(name for name, owner in owners.items() if owner == "user")
+        question = f"ucascade needs the names of your {theirs}. Keep copies, and replace them?"
+        if theirs and self._request.own_files != "replace" and not self._consent(question):
+            raise UcascadeError(
+                f"{self._session.port.name}: ucascade needs the names of your {theirs}; nothing "
+                "was changed. Rename them, or use --overwrite, which keeps copies."
+            )
+        return [name for name, owner in owners.items() if owner != "ucascade"]
 
     def _module_name(self, model: Model, module: bytes) -> str:
         """The model's own name, unless something else on the board has it."""
         name = c_name(model)
         file = f"{name}.mpy"
         others = self._session.call("providers", name)
-        entry = self._disk.examine(file)
-        if entry and (file in self._disk.installed or entry.is_start_of(module)):
+        if self._disk.owner(file, module) != "user":
             # The same file may be listed again, under the full name of the working folder.
             here = self._session.call("os.getcwd").rstrip("/")
             others = [path for path in others if path not in (file, f"{here}/{file}")]
@@ -192,21 +168,6 @@ class _Flasher:
             return name
         self._say(f"The name {name} is taken on the board, so the module is uc_model_{name}")
         return f"uc_model_{name}"
-
-    def _config(
-        self, load: Load, camera: CameraPlan, names: list[str], files: dict[str, bytes]
-    ) -> bytes:
-        request = self._request
-        settings = {"buffers": load.buffers, "exposure": request.exposure, **camera.settings}
-        config = {
-            "models": list(zip(map(c_name, request.models), names, strict=True)),
-            "camera": (camera.module, settings),
-            "frame": request.frame,
-            "flip": request.flip,
-            "track": request.track,
-            "files": self._disk.installed | {name: digest_of(data) for name, data in files.items()},
-        }
-        return json.dumps(config, sort_keys=True, ensure_ascii=False).encode()
 
     def _rehearse(self, camera: CameraPlan, names: list[str], folder: str) -> None:
         session = self._session

@@ -70,7 +70,7 @@ class Printer:
         self._json, self._rate = json_lines, FrameRate()
         self._shown, self._shown_at, self._status = 0, 0.0, ""
 
-    def show(self, detections: Detections, losses: Losses, **more: object) -> None:
+    def show(self, detections: Detections, losses: Losses, **more: Any) -> None:
         record = as_record(detections) | more
         if self._json:
             print(json.dumps(record), flush=True)

@@ -55,9 +55,10 @@ class Repl:
         for _ in range(3):
             self.interrupt()
             self.port.write(b"\x04")
-            if self._expect(rb"(?s)OK.*" + _BANNER, 3):
-                return
-        self.interrupt()  # its boot.py does not end by itself
+            if self._expect(b"OK", 3):
+                break
+        if not self._expect(_BANNER, 3):
+            self.interrupt()  # its boot.py is slow, or never ends
 
     def ask(self, statement: str, answer: bytes) -> re.Match[bytes]:
         """Run a short statement, again if need be, until it prints something like `answer`."""

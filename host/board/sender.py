@@ -31,7 +31,7 @@ class Sender:
     def answer(self, want: Want) -> bytes | None:
         """The message to send back; None when there are no more images."""
         if self._complete is not None and want.serial != self._complete:
-            self.take()  # the board has scanned it, and its answer was lost
+            self._complete = None  # the board's answer was lost, so it gets the image again
         if self._image is None:
             return None
         if self._size != (want.width, want.height):

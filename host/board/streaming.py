@@ -17,6 +17,7 @@ from .sender import Sender
 
 _RENEW = 1.0  # seconds between repeats of our wishes, which the board forgets after five
 _KNOCK = 1.0  # seconds of silence after which we ask whether the board is at a prompt
+_MOST_STARTS = 3
 
 
 class NoApp(UcascadeError):
@@ -78,7 +79,7 @@ class Stream:
         self._wished: tuple[Wishes | None, float] = None, 0.0
         self._progress_at = self._heard_at = time.monotonic()
         self._in_step = False  # the first line after opening may be the end of a message
-        self._knocks, self._may_start = 0, True
+        self._knocks = self._starts = 0  # since the app was last heard
         self._problem = ""
 
     def __iter__(self) -> Iterator[Detections | Picture]:
@@ -131,7 +132,7 @@ class Stream:
         return None
 
     def _take_frame(self, frame: Frame) -> Detections | None:
-        self._in_step, self._problem, self._knocks, self._may_start = True, "", 0, False
+        self._in_step, self._problem, self._knocks, self._starts = True, "", 0, 0
         self._send_wishes()
         dropped = frame.number - self._last.frame.number - 1 if self._last else 0
         if dropped < 0:
@@ -161,7 +162,7 @@ class Stream:
         return Picture(self._last, pixels, time.monotonic() - self._last_at)
 
     def _answer(self, want: Want) -> None:
-        self._in_step, self._knocks, self._may_start, self._last_at = True, 0, False, 0.0
+        self._in_step, self._knocks, self._starts, self._last_at = True, 0, 0, 0.0
         if not self._sender:
             raise UcascadeError(
                 f"{self._port.name}: this board takes its frames from the PC: add --send FILES"
@@ -186,17 +187,17 @@ class Stream:
             self._port.write(wire.pack(head + thresholds))
 
     def _wake(self) -> None:
-        if self._decoder.at_prompt():
+        quiet = time.monotonic() - self._heard_at
+        if quiet > _KNOCK / 4 and self._decoder.at_prompt():
             self._start_app()
-        quiet = time.monotonic() - self._heard_at - self._port.kind.boot_seconds
-        if quiet > _KNOCK * 2**self._knocks and self._knocks < 5:
+        elif quiet - self._port.kind.boot_seconds > _KNOCK * 2**self._knocks and self._knocks < 5:
             # Ctrl-B makes either REPL show its prompt; the newline ends a line that was cut short.
             self._knocks += 1
             self._port.write(b"\x02\r\n")
 
     def _start_app(self) -> None:
-        if self._may_start:
-            self._may_start, self._decoder = False, Decoder()
+        if self._starts < _MOST_STARTS:
+            self._starts, self._decoder = self._starts + 1, Decoder()
             self._say("The board is at its prompt; starting the app")
             Repl(self._port).start_app()
             self._progress_at = self._heard_at = time.monotonic()
@@ -212,7 +213,7 @@ class Stream:
                 break
             except UcascadeError:
                 self._check_time("the board was unplugged")
-        self._decoder, self._in_step, self._knocks, self._may_start = Decoder(), False, 0, True
+        self._decoder, self._in_step, self._knocks, self._starts = Decoder(), False, 0, 0
         self._progress_at = self._heard_at = time.monotonic()
         self.losses.replugs += 1
 

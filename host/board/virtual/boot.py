@@ -65,7 +65,7 @@ def _start_firmware() -> list:
     sys.path[:] = ["", ".frozen", "/lib"]
     sys.argv.clear()
     if not any(name.partition(".")[0] == "uc_camera" for name in os.listdir()):
-        sys.modules["uc_camera"] = Driver
+        sys.modules["uc_camera"] = Driver  # pyright: ignore[reportArgumentType]
     camera.write(bytes(12))  # from now on Ctrl-C is heard
     return [name for name in ("boot.py", "main.py")[: 1 + run_main] if name in os.listdir()]
 

@@ -19,6 +19,7 @@ from .reel import Reel
 
 BLOCK = 4096
 
+_STATUS = "/proc/{}/status"
 _REQUEST_BYTES = 12
 _LOCAL_MODES = 3  # in the list that tcgetattr gives
 
@@ -63,7 +64,7 @@ class Processor:
     def is_running_code(self) -> bool:
         """Whether Ctrl-C should be a signal. At the prompt it is a byte; a signal would kill."""
         try:
-            status = Path(f"/proc/{self._process.pid}/status").read_text()
+            status = Path(_STATUS.format(self._process.pid)).read_text()
         except OSError:  # macOS; this misses only code that came by raw paste
             return bool(termios.tcgetattr(self.console)[_LOCAL_MODES] & termios.NOFLSH)
         caught = re.search(r"SigCgt:\s*(\w+)", status)

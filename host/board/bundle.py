@@ -1,0 +1,80 @@
+"""What is asked of flash, and the files that make it so."""
+
+import dataclasses
+import functools
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ...cascades.errors import UcascadeError
+from ...cascades.model import Model
+from ...cascades.scan import Scan
+from ...codegen.header import c_name
+from ...codegen.library import check_size
+from ...codegen.module import PIXELS, build_module, build_pixels_module
+from .camera_choice import CameraPlan
+from .files import CONFIG, digest_of
+from .sources import app_files
+
+MOST_MODELS = 16
+
+# Settings are tried for fit before one is installed.
+_build: Callable[..., bytes] = functools.lru_cache(3 * MOST_MODELS)(build_module)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to flash. With no models, the board only shows its camera."""
+
+    models: tuple[Model, ...] = ()
+    scan: Scan = dataclasses.field(default_factory=Scan)
+    camera: str | None = None
+    frame: tuple[int, int] = (320, 240)
+    track: bool = False
+    flip: bool = False
+    exposure: int | None = None
+    buffers: int | None = None  # None: two if the camera can use them and they fit
+    own_files: Literal["ask", "keep-main", "replace"] = "ask"  # when the user's are in the way
+    clean: bool = False  # remove the installed app and models first
+
+    def __post_init__(self) -> None:
+        check_size(*self.frame)
+        names = [c_name(model) for model in self.models]
+        if len(names) > MOST_MODELS:
+            raise UcascadeError(f"a board takes up to {MOST_MODELS} models, not {len(names)}")
+        for name in names:
+            # A FAT disk does not tell face from Face.
+            if [other.lower() for other in names].count(name.lower()) > 1:
+                raise UcascadeError(f"two of the models are called {name}; a board needs one each")
+
+    def modules(self, arch: str) -> list[bytes]:
+        return [_build(model, self.scan, arch, self.frame) for model in self.models]
+
+
+def bundle(
+    request: Request,
+    arch: str,
+    camera: CameraPlan,
+    names: Sequence[str] = (),
+    installed: Mapping[str, str] | None = None,
+) -> dict[str, bytes]:
+    """Every file of the app but main.py, by its name on the board.
+
+    `names` are for the modules, if not the models' own. `installed` has the hashes of files from
+    earlier runs, which stay on record as ucascade's.
+    """
+    labels = [c_name(model) for model in request.models]
+    names = names or labels
+    files = dict(zip((f"{name}.mpy" for name in names), request.modules(arch), strict=True))
+    files |= {f"{PIXELS}.mpy": build_pixels_module(arch), **app_files(), **camera.files}
+    settings = {"buffers": request.buffers or 1, "exposure": request.exposure, **camera.settings}
+    config = {
+        "camera": (camera.module, settings),
+        "files": {**(installed or {}), **{name: digest_of(data) for name, data in files.items()}},
+        "flip": request.flip,
+        "frame": request.frame,
+        "models": list(zip(labels, names, strict=True)),
+        "track": request.track,
+    }
+    return files | {CONFIG: json.dumps(config, sort_keys=True, ensure_ascii=False).encode()}

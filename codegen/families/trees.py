@@ -15,6 +15,7 @@ BORDER = trees.BORDER
 
 _MAX_HIDDEN = 2047
 _ROOTS = [math.isqrt(share * 64) for share in range(256)]
+_REACH = 32  # the words that a Thumb load reaches from a pointer
 _NODE_UNITS = (4, 2, 4, 2, 1, 1)  # see uc_point
 
 
@@ -40,13 +41,24 @@ def _grid(grid: Grid) -> list[int]:
     return [grid.columns, grid.rows, grid.pitch_x, grid.pitch_y]
 
 
+def _stored(forest: Forest) -> np.ndarray:
+    """Nodes that test 0 <= a - b + lift <= span. A Cortex-M0+ loads an unsigned byte more quickly
+    than a signed one, so where the lift would be negative, a and b change places."""
+    nodes = forest.nodes * np.array(_NODE_UNITS)
+    low, span = nodes[..., 4:5], nodes[..., 5:]
+    high = np.minimum(low + span, 255)
+    as_given = np.concatenate([nodes[..., :4], -low, span], axis=-1)
+    swapped = np.concatenate([nodes[..., [2, 3, 0, 1]], high, high - low], axis=-1)
+    return np.where(low > 0, swapped, as_given)
+
+
 def _by_level(forest: Forest) -> np.ndarray:
-    nodes = (forest.nodes * np.array(_NODE_UNITS)).reshape(len(forest), forest.nodes.shape[1] * 6)
+    nodes = _stored(forest).reshape(len(forest), forest.nodes.shape[1] * 6)
     return np.hstack([nodes, forest.leaves[..., 0]]) & 255
 
 
 def _depth_first(forest: Forest) -> np.ndarray:
-    nodes, count = forest.nodes * np.array(_NODE_UNITS), forest.nodes.shape[1]
+    nodes, count = _stored(forest), forest.nodes.shape[1]
 
     def subtree(node: int) -> list[np.ndarray]:
         if node >= count:
@@ -121,41 +133,61 @@ def _prove_judge(proof: Proof, judge: Judge) -> Range:
 def specialise(classifier: Trees, preset: Preset, function: str) -> str | None:
     """Nearly all windows end in the first stage, where a node then costs about 7 instructions.
 
-    The offsets are a local array so that a Cortex-M0+ reaches each with one load.
+    `o` moves along the offsets, so that a Cortex-M0+ reaches each with one load.
     """
     head = classifier.stages_of(preset)[0]
-    if not len(head.scores):
+    trees, nodes, _ = head.scores.nodes.shape
+    if not trees:
         return None
+    floors = [0, *head.floors.tolist()]
     body: list[str] = []
-    for index, floor in enumerate(head.floors):
+    first = 0  # the tree whose offsets `o` points at
+    for index in range(trees):
         if index and index % 2 == 0:
-            body.append(f"scan->work += UC_PAIR_WORK({head.scores.depth});")
-        body += _branch(head.scores, index, 0, int(floor))
-    trees_text = "\n".join(" " * 12 + line for line in body)
+            body.append(f"work += UC_PAIR_WORK({head.scores.depth}); UC_PIN(work);")
+        if index > first and 2 * nodes * (index + 1 - first) > _REACH:
+            body.append(f"o += {2 * nodes * (index - first)}; UC_PIN(o);")
+            first = index
+        body += _branch(head.scores, index, 0, first, *floors[index : index + 2])
+    trees_text = "\n".join(" " * 8 + line for line in body)
     return f"""\
+UC_OUTLINE UC_BRANCHY void {function}_row(uc_rows *given, const int32_t *first)
+{{
+    uc_rows *const UC_COLD rows = given;
+    const int32_t *const UC_COLD offsets = first;
+    uc_scan *const UC_COLD scan = rows->scan;
+    const uint8_t *const UC_COLD row = rows->row;
+    const UC_COLD int32_t last = rows->last, step = rows->step;
+    uint32_t work = scan->work;
+    int32_t x;
+    for (x = rows->first; x <= last; x += step) {{
+        const uint8_t *p = row + x;
+        const int32_t *o = offsets;
+        int32_t margin = 0;
+        UC_TRACE_HEAD(*rows, x);
+        UC_PIN(p); UC_PIN(o);
+        (void)p; (void)o;
+{trees_text}
+        scan->work = work;
+        uc_later_stages(rows, x, margin + {floors[-1]});
+        work = scan->work;
+    }}
+    scan->work = work;
+}}
+
 UC_OUTLINE void {function}(uc_scan *scan, int32_t index, const uc_region *region)
 {{
-    int32_t o[{head.scores.nodes.size // 3}];
+    int32_t offsets[{2 * trees * nodes}];
     uc_rows rows;
-    uc_open_rows(&rows, scan, index, region, o);
-    while (uc_next_row(&rows)) {{
-        const uint8_t *row = rows.row;
-        const int32_t last = rows.last, step = rows.step;
-        int32_t x;
-        for (x = rows.first; x <= last; x += step) {{
-            const uint8_t *p = row + x;
-            int32_t sum = 0;
-            UC_TRACE_HEAD(rows, x);
-            (void)p;
-{trees_text}
-            uc_later_stages(&rows, x, sum);
-        }}
-    }}
+    uc_open_rows(&rows, scan, index, region, offsets);
+    while (uc_next_row(&rows)) {function}_row(&rows, offsets);
 }}
 """
 
 
-def _branch(forest: Forest, tree: int, node: int, floor: int) -> list[str]:
+def _branch(
+    forest: Forest, tree: int, node: int, base: int, last_floor: int, floor: int
+) -> list[str]:
     """One subtree. A test whose leaves are all equal is left out."""
     count = forest.nodes.shape[1]
     first = last = node
@@ -163,13 +195,18 @@ def _branch(forest: Forest, tree: int, node: int, floor: int) -> list[str]:
         first, last = 2 * first + 1, 2 * last + 2
     leaves = forest.leaves[tree, first - count : last - count + 1, 0]
     if (leaves == leaves[0]).all():
-        return [f"UC_LEAF({tree}, {leaves[0]}, {floor})"]
+        check = " if (margin < 0) continue;" if int(leaves[0]) + last_floor < floor else ""
+        return [f"UC_LEAF({tree}, {leaves[0]}, {last_floor}, {floor}){check}"]
     low, span = (int(value) for value in forest.nodes[tree, node, 4:])
-    a, b = (f"p[o[{2 * (tree * count + node) + which}]]" for which in (0, 1))
+    a, b = (f"p[o[{2 * ((tree - base) * count + node) + which}]]" for which in (0, 1))
+    if low > 0:  # see _stored
+        a, b = b, a
     if low + span < 255:
-        test = f"UC_WITHIN({a} - {b}, {low}, {span})"
+        test = f"UC_WITHIN({a} - {b}, {-low}, {span})"
     else:
         test = {0: f"{a} >= {b}", 1: f"{a} > {b}"}.get(low, f"{a} - {b} >= {low}")
-    inside, outside = (_branch(forest, tree, 2 * node + child, floor) for child in (2, 1))
+    inside, outside = (
+        _branch(forest, tree, 2 * node + child, base, last_floor, floor) for child in (2, 1)
+    )
     indent = ["    " + line for line in inside], ["    " + line for line in outside]
     return [f"if ({test}) {{", *indent[0], "} else {", *indent[1], "}"]

@@ -5,6 +5,7 @@
 #include "window.h"
 
 #define UC_NODE_BYTES 6
+#define UC_USUAL_DEPTH 4 /* is written out */
 
 /* Work, fitted to what `ucascade bench --profile` counts. */
 #define UC_NODE_WORK 18 /* a node */
@@ -21,8 +22,8 @@ typedef struct {
     uint16_t columns[UC_LINES];
 } uc_points;
 
-/* A node is the row and column of pixel a, those of pixel b, low and span. Rows are stored times
-   4 and columns times 2, which saves a 32-bit core a shift on each. */
+/* A node is the row and column of pixel a, those of pixel b, a lift and a span. Rows are stored
+   times 4 and columns times 2, which saves a 32-bit core a shift on each. */
 UC_INLINE int32_t uc_point(const void *rows, const void *columns, const uint8_t *place)
 {
     const void *start = (const char *)rows + place[0] * sizeof(void *) / 4;
@@ -30,42 +31,59 @@ UC_INLINE int32_t uc_point(const void *rows, const void *columns, const uint8_t 
     return (*(const uint8_t *const *)start)[*(const uint16_t *)offset];
 }
 
-#define UC_WITHIN(difference, low, span) ((uint32_t)((difference) - (low)) <= (uint32_t)(span))
+#define UC_WITHIN(difference, lift, span) ((uint32_t)((difference) + (lift)) <= (uint32_t)(span))
 
 /* A tree is a leaf, or a node, the tree for a failed test, and the tree for a passed one. */
 #define UC_TREE_BYTES(depth, leaf) (((UC_NODE_BYTES + (leaf)) << (depth)) - UC_NODE_BYTES)
 
-#define UC_DESCEND(depth) \
-    tree += UC_NODE_BYTES + \
-            (UC_WITHIN(uc_point(rows, columns, tree) - uc_point(rows, columns, tree + 2), \
-                       (int8_t)tree[4], tree[5]) ? UC_TREE_BYTES((depth) - 1, leaf) : 0)
+/* One node. `tree` is not moved past the `done` nodes before it, since a load skips them for free. */
+#define UC_DESCEND(depth, done) { \
+    const uint8_t *node = tree + (done) * UC_NODE_BYTES; \
+    int32_t difference = uc_point(rows, columns, node); \
+    UC_PIN(difference); \
+    difference -= uc_point(rows, columns, node + 2); \
+    UC_PIN(difference); \
+    if (UC_WITHIN(difference, node[4], node[5])) { \
+        tree += UC_TREE_BYTES((depth) - 1, leaf); \
+        UC_PIN(tree); \
+    } \
+}
 
-/* The leaf, of `leaf` bytes, that a tree reaches. The usual depth is written out. */
-UC_INLINE const uint8_t *uc_walk(const void *rows, const void *columns, const uint8_t *tree,
-                                 int32_t depth, int32_t leaf)
+#define UC_DESCEND_USUAL UC_DESCEND(4, 0) UC_DESCEND(3, 1) UC_DESCEND(2, 2) UC_DESCEND(1, 3)
+
+/* The leaf, of `leaf` bytes, that a tree reaches. */
+UC_OUTLINE const uint8_t *uc_walk(const uint8_t *tree, const void *rows, const void *columns,
+                                  int32_t depth, int32_t leaf)
 {
-    if (depth != 4) {
-        for (; depth > (depth > 4 ? 4 : 0); depth--) UC_DESCEND(depth);
-        if (!depth) return tree;
-    }
-    UC_DESCEND(4);
-    UC_DESCEND(3);
-    UC_DESCEND(2);
-    UC_DESCEND(1);
+    for (; depth; depth--, tree += UC_NODE_BYTES) UC_DESCEND(depth, 0)
     return tree;
 }
 
-UC_OUTLINE int32_t uc_score_tree(const void *rows, const void *columns, const uint8_t *tree,
-                                 int32_t depth)
+/* The same written out for the usual depth, at 17 instructions a node. */
+UC_OUTLINE int32_t uc_score_tree(const uint8_t *tree, const void *rows, const void *columns)
 {
-    return (int8_t)*uc_walk(rows, columns, tree, depth, 1);
+    const int32_t leaf = 1;
+    UC_DESCEND_USUAL
+    return (int8_t)tree[UC_USUAL_DEPTH * UC_NODE_BYTES];
 }
 
-UC_OUTLINE const uint8_t *uc_move_tree(const void *rows, const void *columns, const uint8_t *tree,
-                                       int32_t depth)
+UC_OUTLINE const uint8_t *uc_move_tree(const uint8_t *tree, const void *rows, const void *columns)
 {
-    return uc_walk(rows, columns, tree, depth, 4);
+    const int32_t leaf = 4;
+    UC_DESCEND_USUAL
+    return tree + UC_USUAL_DEPTH * UC_NODE_BYTES;
 }
+
+#define UC_SCORE_TREES(depth, leaf) \
+    for (; floors != end; tree += UC_TREE_BYTES(depth, 1)) { \
+        int32_t output = leaf; \
+        total += output; \
+        UC_TRACE(scan, stage[UC_FIRST_STEP] + (int32_t)(floors - first), output, total); \
+        if (total < *floors++) { \
+            tree = NULL; \
+            break; \
+        } \
+    }
 
 /* Adds a stage's trees to the sum. Returns where its moving trees start, or NULL if the window
    is dropped. */
@@ -73,19 +91,16 @@ UC_OUTLINE const uint8_t *uc_score_trees(uc_scan *scan, const int32_t *stage,
                                          const uc_points *points, int32_t *sum)
 {
     const uint8_t *tree = scan->model->bytes + stage[UC_STAGE_BYTES];
-    const int16_t *floors = scan->model->halves + stage[UC_FLOORS];
-    int32_t depth = stage[UC_SCORE_DEPTH], total = *sum, at = 0;
-    for (; at < stage[UC_SCORES]; tree += UC_TREE_BYTES(depth, 1)) {
-        int32_t output = uc_score_tree(points->rows, points->columns, tree, depth);
-        total += output;
-        UC_TRACE(scan, stage[UC_FIRST_STEP] + at, output, total);
-        if (total < floors[at++]) {
-            tree = NULL;
-            break;
-        }
+    const int16_t *first = scan->model->halves + stage[UC_FLOORS], *floors = first;
+    const int16_t *end = first + stage[UC_SCORES];
+    int32_t depth = stage[UC_SCORE_DEPTH], total = *sum;
+    if (depth == UC_USUAL_DEPTH) {
+        UC_SCORE_TREES(UC_USUAL_DEPTH, uc_score_tree(tree, points->rows, points->columns))
+    } else {
+        UC_SCORE_TREES(depth, (int8_t)*uc_walk(tree, points->rows, points->columns, depth, 1))
     }
     *sum = total;
-    scan->work += (uint32_t)(at * (depth + 1) + 4) * UC_NODE_WORK;
+    scan->work += (uint32_t)((floors - first) * (depth + 1) + 4) * UC_NODE_WORK;
     return tree;
 }
 
@@ -99,7 +114,9 @@ UC_OUTLINE void uc_move_trees(uc_scan *scan, const int32_t *stage, const uc_poin
     int32_t depth = stage[UC_MOVE_DEPTH], move[4], at;
     move[0] = move[1] = move[2] = move[3] = 0;
     for (at = 0; at < stage[UC_MOVES]; at++, tree += UC_TREE_BYTES(depth, 4)) {
-        const uint8_t *leaf = uc_move_tree(points->rows, points->columns, tree, depth);
+        const uint8_t *leaf = depth == UC_USUAL_DEPTH
+                                  ? uc_move_tree(tree, points->rows, points->columns)
+                                  : uc_walk(tree, points->rows, points->columns, depth, 4);
         UC_ADD_MOVE(0) UC_ADD_MOVE(1) UC_ADD_MOVE(2) UC_ADD_MOVE(3)
     }
     uc_move(box, move);

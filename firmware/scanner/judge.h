@@ -44,10 +44,18 @@ UC_OUTLINE void uc_blend_row(uint16_t *out, const int32_t *columns, const int32_
 {
     uint32_t weights = (16 - down) << 16 | down;
     do {
-        const uint8_t *above = upper + (*columns >> 5), *below = above + stride;
-        uint32_t left = above[0] | (uint32_t)below[0] << 16;
-        uint32_t right = above[1] | (uint32_t)below[1] << 16;
-        *out++ = (uint16_t)(((right - left) * (uint32_t)(*columns & 31) + 16 * left) * weights >> 22);
+        uint32_t left, right, pixel;
+        const uint8_t *at = upper + (*columns >> 5);
+        UC_PIN(at);
+        left = at[stride]; UC_PIN(left);
+        left <<= 16; UC_PIN(left);
+        pixel = *at++; UC_PIN(pixel);
+        left += pixel; UC_PIN(left);
+        right = at[stride]; UC_PIN(right);
+        right <<= 16; UC_PIN(right);
+        pixel = *at; UC_PIN(pixel);
+        right += pixel - left; UC_PIN(right);
+        *out++ = (uint16_t)((right * (uint32_t)(*columns & 31) + 16 * left) * weights >> 22);
     } while (++columns != end);
 }
 
@@ -133,16 +141,17 @@ UC_OUTLINE const uint8_t *uc_describe(const uc_scan *scan, const int32_t *judge,
 }
 
 #define UC_WEIGH(i) \
-    a += feature[i] * weights[4 * (i)]; \
-    b += feature[i] * weights[4 * (i) + 1]; \
-    c += feature[i] * weights[4 * (i) + 2]; \
-    d += feature[i] * weights[4 * (i) + 3];
+    value = feature[i]; \
+    a += value * weights[4 * (i)]; UC_PIN(a); \
+    b += value * weights[4 * (i) + 1]; UC_PIN(b); \
+    c += value * weights[4 * (i) + 2]; UC_PIN(c); \
+    d += value * weights[4 * (i) + 3]; UC_PIN(d);
 
 /* Four units' sums at once, so that each feature is loaded a quarter as often. */
 UC_OUTLINE void uc_weigh(const uint8_t *feature, const uint8_t *end, const uint8_t *weights,
                          int32_t *sums)
 {
-    int32_t a = 0, b = 0, c = 0, d = 0;
+    int32_t a = 0, b = 0, c = 0, d = 0, value;
     do {
         UC_WEIGH(0) UC_WEIGH(1) UC_WEIGH(2) UC_WEIGH(3)
         UC_WEIGH(4) UC_WEIGH(5) UC_WEIGH(6) UC_WEIGH(7)
@@ -167,7 +176,9 @@ UC_OUTLINE int32_t uc_judge(const uc_scan *scan, const int32_t *judge, ucascade_
         total += features[at];
         UC_TRACE(scan, UC_STEP_FEATURE + at, features[at], total);
     }
-    for (at = 0; at < UC_OUTPUTS; at++) outputs[at] = judge[UC_OUTPUT_BIASES + at];
+    /* Not a loop, which gcc would turn into a call of memcpy. */
+#define UC_START(i) outputs[i] = judge[UC_OUTPUT_BIASES + (i)];
+    UC_START(0) UC_START(1) UC_START(2) UC_START(3) UC_START(4)
     for (unit = 0; unit < judge[UC_HIDDEN]; unit++) {
         int32_t sum, hidden;
         if (!(unit & 3)) uc_weigh(features, features + count, weights + unit * count, sums);

@@ -31,6 +31,52 @@ UC_OUTLINE void uc_halve_row(const uint8_t *a, const uint8_t *b, uint8_t *UC_RES
     for (end += count & 15; out != end; out++, a += 2, b += 2) UC_MEAN(0);
 }
 
+#if defined(__GNUC__) && defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && \
+    __SIZEOF_POINTER__ == 4
+typedef uint32_t __attribute__((may_alias)) uc_four_pixels;
+
+#define UC_ADD_PAIRS(word, add) \
+    pixels = word; \
+    odd = pixels >> 8; \
+    UC_PIN(odd); \
+    sums add (pixels & even); \
+    UC_PIN(sums); \
+    sums += odd & even; \
+    UC_PIN(sums);
+
+/* Two means at once, in the halves of a word. */
+#define UC_MEANS(i) \
+    UC_ADD_PAIRS(a[i], =) UC_ADD_PAIRS(b[i], +=) \
+    sums >>= 2; \
+    out[2 * (i)] = (uint8_t)sums; \
+    UC_PIN(sums); \
+    out[2 * (i) + 1] = (uint8_t)(sums >> 16);
+
+UC_OUTLINE void uc_halve_words(const uc_four_pixels *a, const uc_four_pixels *b,
+                               uint8_t *UC_RESTRICT out, const uint8_t *end)
+{
+    uint32_t even = 0x00FF00FF, pixels, odd, sums;
+    UC_PIN(even);
+    for (; out != end; out += 32, a += 16, b += 16) {
+        UC_MEANS(0) UC_MEANS(1) UC_MEANS(2) UC_MEANS(3)
+        UC_MEANS(4) UC_MEANS(5) UC_MEANS(6) UC_MEANS(7)
+        UC_MEANS(8) UC_MEANS(9) UC_MEANS(10) UC_MEANS(11)
+        UC_MEANS(12) UC_MEANS(13) UC_MEANS(14) UC_MEANS(15)
+    }
+}
+
+/* Halves as much of two rows as whole words allow, and returns how many pixels that made. */
+UC_INLINE int32_t uc_halve_aligned(const uint8_t *a, const uint8_t *b, uint8_t *out, int32_t count)
+{
+    if (((uintptr_t)a | (uintptr_t)b) & 3) return 0;
+    uc_halve_words((const uc_four_pixels *)(const void *)a, (const uc_four_pixels *)(const void *)b,
+                   out, out + (count & ~31));
+    return count & ~31;
+}
+#else
+#define uc_halve_aligned(a, b, out, count) 0
+#endif
+
 /* Builds levels 1 to top in `memory`. None of them may be empty. */
 UC_OUTLINE void uc_build_pyramid(uc_scan *scan, int32_t top, uint8_t *memory)
 {
@@ -47,7 +93,8 @@ UC_OUTLINE void uc_build_pyramid(uc_scan *scan, int32_t top, uint8_t *memory)
         for (y = -border; y < height + border; y++, memory += stride) {
             const uint8_t *row = below->pixels + 2 * uc_clamp(y, 0, height - 1) * below->stride;
             uint8_t *out = memory + border;
-            uc_halve_row(row, row + below->stride, out, width);
+            x = uc_halve_aligned(row, row + below->stride, out, width);
+            if (x < width) uc_halve_row(row + 2 * x, row + below->stride + 2 * x, out + x, width - x);
             for (x = 0; x < border; x++) {
                 out[-1 - x] = out[0];
                 out[width + x] = out[width - 1];

@@ -117,11 +117,12 @@ UC_INLINE int32_t uc_corner(const uc_rows *rows, int32_t centre, int32_t side)
     UC_TRACE_WINDOW((rows).scan, (rows).index, uc_corner(&(rows), x, UC_WIDTH), \
                     uc_corner(&(rows), (rows).y, UC_HEIGHT))
 
-/* A leaf of a first stage that is written out, in the loop over a row's windows. */
-#define UC_LEAF(step, output, floor) \
-    sum += output; \
-    UC_TRACE(scan, step, output, sum); \
-    if (sum < (floor)) continue;
+/* A leaf of a first stage that is written out, in the loop over a row's windows. `margin` is how
+   far the sum is above the last floor, so that one addition also tests the next floor. */
+#define UC_LEAF(step, output, last_floor, floor) \
+    UC_PIN(margin); \
+    margin += (output) + (last_floor) - (floor); \
+    UC_TRACE(scan, step, output, margin + (floor));
 
 /* Whether the box lies on an object that the hits so far leave no doubt about. */
 UC_OUTLINE int uc_settled(uc_scan *scan, const ucascade_box *box)
@@ -202,7 +203,7 @@ UC_OUTLINE void uc_trees_sweep(uc_scan *scan, int32_t index, const uc_region *re
                 do {
                     const uint8_t *node = tree + at * UC_NODE_BYTES;
                     int32_t difference = centre[pairs[2 * at]] - centre[pairs[2 * at + 1]];
-                    at += at + 1 + UC_WITHIN(difference, (int8_t)node[4], node[5]);
+                    at += at + 1 + UC_WITHIN(difference, node[4], node[5]);
                 } while (at < nodes);
                 output = (int8_t)tree[nodes * (UC_NODE_BYTES - 1) + at];
                 sum += output;

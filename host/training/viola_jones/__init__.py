@@ -1,0 +1,62 @@
+"""`--method viola-jones`: a cascade of boosted rectangle features (Viola and Jones, 2001)."""
+
+import math
+
+from ....cascades.haar import Haar
+from ....cascades.model import Model
+from ....cascades.presets import Preset
+from ..boosting import Rule
+from ..job import Job
+from .cascade import Builder
+
+CUTOUT_SIZE = 32
+
+SETTINGS = {
+    "f": (0.65, 0.05, 0.95, "the most of the background windows reaching a layer that it passes"),
+    "d": (0.996, 0.8, 1.0, "the least of the objects reaching a layer that it passes"),
+    "F_target": (1e-6, 1e-9, 0.5, "layers are added until this share of background windows passes"),
+    "scale_step": (1.25, 1.03, 2.0, "from one size of window to the next, under `balanced`"),
+    "shift": (2.0, 1.0, 8.0, "cells from one window to the next, under `balanced`"),
+    "features": (1200, 1, 20_000, "the most features in all"),
+    "bins": (0, 0, 64, "ranges of a feature's value; 0: 2 for the discrete rule, else 4"),
+    "carry": (1, 0, 1, "1: a layer's sum goes on from the last one's; 0: it starts afresh"),
+    "shrink": (1.0, 0.05, 1.0, "what the rule's outputs are multiplied by"),
+    "positives": (120_000, 100, 1_000_000, "the most jittered pictures of the object"),
+    "negatives": (20_000, 100, 100_000, "background windows that a layer is trained on"),
+    "frames": (6000, 10, 1_000_000, "the most background frames that are searched for a layer"),
+    "candidates": (4000, 10, 200_000, "random features that are tried in a round"),
+}
+
+_RULE = Rule("saturated")
+
+
+def train(job: Job) -> Model:
+    job.progress.reach(0.02, "drawing the objects")
+    builder, going = Builder(job, job.rule or _RULE), True
+    while going:
+        going = builder.add_layer()
+        depth = math.log(max(builder.rate, 1e-12)) / math.log(job.settings["F_target"])
+        share = max(max(depth, 0) ** 3, builder.node_count / job.settings["features"])
+        text = (
+            f"{len(builder.layers)} layers, {builder.node_count} features, "
+            f"D {builder.detection_rate:.3f}, F {builder.rate:.1e}"
+        )
+        job.progress.reach(0.03 + 0.87 * min(share, 1), text)
+    job.progress.say(f"The cascade has {text}.")
+    classifier = builder.classifier()
+    side = min(classifier.columns, classifier.rows) - 2 * classifier.margin
+    min_size = max(job.material.min_size, side)
+    presets = _presets(classifier, min_size / side, job.settings["scale_step"], job.settings["shift"])
+    return Model(name=job.name, classifier=classifier, presets=presets, min_size=min_size)
+
+
+def _presets(classifier: Haar, first: float, step: float, shift: float) -> dict[str, Preset]:
+    scans = {
+        "fast": (first * step**0.5, step**1.3, 1.25 * shift),
+        "balanced": (first, step, shift),
+        "accurate": (max(first / step, 1), step, shift / 2 if shift > 2 else 1),
+    }
+    return {
+        name: Preset(scales=classifier.scales(*scan), threshold=0, tuning={"vote": 16})
+        for name, scan in scans.items()
+    }

@@ -1,0 +1,49 @@
+"""Bootstrapping: windows of the backgrounds that a cascade still passes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ....cascades.haar import Haar
+from ....cascades.model import Model
+from ....cascades.presets import Preset
+from ....cascades.scan import PRESETS, Scan
+from ....codegen.library import Scanner
+from ..backgrounds import FRAME_AREA
+from ..job import Job
+from ..material import Half
+from ..mining import mine
+
+_STEP = 1.25
+
+
+class Negatives(NamedTuple):
+    windows: np.ndarray  # (n, rows, columns) uint8
+    rate: float  # the share of all windows that passed
+    frames: float  # that were scanned
+
+
+def bootstrap(
+    job: Job, half: Half, classifier: Haar, purpose: str, count: int, frames: float, expected: float
+) -> Negatives:
+    """Up to `count`, from at most `frames` frames. About the share `expected` is to pass."""
+    # Windows that are far apart are more varied, and so are better value while hits are plenty.
+    shift = 8 if expected > 0.003 else 4 if expected > 0.0003 else 2
+    preset = Preset(scales=classifier.scales(1.1, _STEP, shift), threshold=0)
+    presets = dict.fromkeys(PRESETS, preset)
+    scanner = Scanner(Model(name=job.name, classifier=classifier, presets=presets, min_size=1), Scan())
+    shape = classifier.rows, classifier.columns
+
+    def read(frame: np.ndarray, hits: np.ndarray) -> np.ndarray:
+        return scanner.read("cells", frame, hits, shape[0] * shape[1])
+
+    mined = mine(job, purpose, scanner, read, count, frames, half.backdrops)
+    rate = mined.rate / _windows_in_a_frame(classifier, preset, shift)
+    return Negatives(mined.samples.reshape(-1, *shape), rate, mined.frames)
+
+
+def _windows_in_a_frame(classifier: Haar, preset: Preset, shift: int) -> float:
+    frame = np.array([4, 3]) * (FRAME_AREA / 12) ** 0.5
+    box = np.array([classifier.columns, classifier.rows]) - 2 * classifier.margin
+    room = np.array([frame * box / (scale.width, scale.height) - box for scale in preset.scales])
+    return max(float((room // shift + 1).clip(min=0).prod(axis=1).sum()), 1)

@@ -1,0 +1,1 @@
+"""Cascades to and from the XML that OpenCV uses."""

@@ -11,8 +11,8 @@
 
 #define UC_BHOG_WINDOW_WORK 40
 #define UC_BHOG_TERM_WORK 16   /* a term of the gate */
-#define UC_BHOG_GATHER_WORK 30 /* a block of a window that passed the gate */
-#define UC_BHOG_TRIPLE_WORK 40 /* 96 bits of one base */
+#define UC_BHOG_GATHER_WORK 36 /* a block of a window that passed the gate */
+#define UC_BHOG_TRIPLE_WORK 45 /* 96 bits of one base */
 
 /* The operator sets a bit where two codes both have it and BOTH does, or one has and ONE does.
    Each base follows as its weight, its bias and 3 * TRIPLES words. A term of the gate is two

@@ -4,9 +4,9 @@
 
 #include "core.h"
 
-#define UC_BHOG_LINE_WORK 104 /* four samples */
-#define UC_BHOG_VOTE_WORK 190 /* their four gradients */
-#define UC_BHOG_CELL_WORK 400 /* a cell and its block */
+#define UC_BHOG_LINE_WORK 91  /* four samples */
+#define UC_BHOG_VOTE_WORK 191 /* their four gradients */
+#define UC_BHOG_CELL_WORK 360 /* a cell and its block */
 
 /* The bytes start with the tone curve and the sectors' places, and the halves with logarithms.
    For a gradient (x, y), (logarithms[x] - logarithms[y]) >> 8 tells the sector. */

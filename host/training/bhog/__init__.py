@@ -15,7 +15,7 @@ CUTOUT_SIZE = 64
 SETTINGS = {
     "operator": (0, 0, 3, "co-occurrence: 0 is XOR, 1 AND, 2 OR and 3 none"),
     "bases": (16, 1, 64, "binary bases that the SVM's weights are decomposed into"),
-    "cost": (0.001, 1e-5, 1.0, "the SVM's C"),
+    "cost": (0.0007, 1e-5, 1.0, "the SVM's C"),
     "samples": (8000, 100, 30_000, "jittered objects, and the most negatives that a round adds"),
     "rounds": (4, 1, 12, "rounds of mining hard negatives"),
     "terms": (48, 0, 256, "codes that the gate reads; 0 scores every window as the paper does"),
@@ -37,9 +37,7 @@ def train(job: Job) -> Model:
             f"The window has {window.columns}x{window.rows} cells and {window.bits:,} bits."
         )
         classifier = _learn(job, window)
-    # Below that size there would be more than two samples to a pixel.
-    min_size = max(material.min_size, layout.short_side(window) // 2 + 1)
-    return layout.model_of(job.name, classifier, min_size)
+    return layout.model_of(job.name, classifier, material.min_size)
 
 
 def _learn(job: Job, window: Window) -> BinaryHog:
@@ -85,8 +83,7 @@ def _quantised(
     job: Job, window: Window, linear: svm.Linear, codes: np.ndarray, outputs: np.ndarray
 ) -> BinaryHog:
     """With no gate, and with partial sums that are right for windows on the SVM's boundary."""
-    doubtful = codes[np.argsort(np.abs(outputs), kind="stable")[: len(codes) // 20]]
-    centre = samples.bits_of(doubtful, window.operator).mean(axis=0)
+    centre = samples.boundary_centre(codes, window.operator, outputs)
     bases = svm.decompose(linear, int(job.settings["bases"]), centre)
     return BinaryHog(
         window=window,

@@ -23,7 +23,7 @@ _BOX_CELLS = 60  # a standing person is 5 by 12 cells, in the paper's window of 
 _MOST_ASPECT = 12
 _EPSILON = 32**2  # a block with a mean gradient of one grey level in each cell
 
-_MERGE = Merge(join=8, suppress=6, contain=10)
+_MERGE = Merge(join=6, suppress=6, contain=11)
 _PRESETS = {  # scales to an octave, and tuning
     "fast": (2, {"gate": 8, "bases": 8}),
     "balanced": (4, {}),
@@ -65,6 +65,8 @@ def scales(window: Window, min_size: int, per_octave: int) -> tuple[Scale, ...]:
 
 
 def model_of(name: str, classifier: BinaryHog, min_size: int) -> Model:
+    """`min_size` is raised to where there are no more than two samples to a pixel."""
+    min_size = max(min_size, short_side(classifier.window) // 2 + 1)
     presets = {
         preset: Preset(
             scales=scales(classifier.window, min_size, per_octave),

@@ -42,6 +42,12 @@ def joined(codes: np.ndarray, operator: Operator) -> np.ndarray:
     return np.concatenate([codes, _OPERATORS[operator](codes[..., first], codes[..., second])], -1)
 
 
+def boundary_centre(codes: np.ndarray, operator: Operator, outputs: np.ndarray) -> np.ndarray:
+    """The mean feature vector of the twentieth of the windows whose outputs are nearest to 0."""
+    doubtful = np.argsort(np.abs(outputs), kind="stable")[: len(outputs) // 20 + 1]
+    return bits_of(codes[doubtful], operator).mean(axis=0)
+
+
 def with_mean_thresholds(job: Job, window: Window) -> Window:
     """A direction's bit is set above its mean, over blocks of objects and of backgrounds."""
     rng, train = job.rng("thresholds"), job.material.train

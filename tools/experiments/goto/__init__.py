@@ -1,0 +1,1 @@
+"""What the experiments on Goto et al.'s binary HOG share."""

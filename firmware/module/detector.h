@@ -69,7 +69,7 @@ PY_GLUE py_object py_scan(size_t count, const py_object *given, py_keywords *key
 {
     ucascade_options options = MODEL(defaults)();
     py_arguments call;
-    py_span pixels, workspace, tracker;
+    py_span pixels, workspace, tracker = {NULL, 0};
     int32_t width, height, stride;
     size_t size;
     void *results;
@@ -89,6 +89,13 @@ PY_GLUE py_object py_scan(size_t count, const py_object *given, py_keywords *key
     if (!py_given(&call, PY_WORKSPACE)) call.values[PY_WORKSPACE].u_obj = py_own_workspace(size);
     py_bytes(&call, PY_WORKSPACE, PY_WRITE, size, &workspace);
     py_require_apart(&workspace, PY_NAME(workspace), &pixels, PY_NAME(pixels));
+    if (tracking) {
+        py_bytes(&call, PY_TRACKER, PY_WRITE, MODEL(tracker_size)(width, height), &tracker);
+        py_require_apart(&tracker, PY_NAME(tracker), &pixels, PY_NAME(pixels));
+        py_require_apart(&tracker, PY_NAME(tracker), &workspace, PY_NAME(workspace));
+    } else if (py_given(&call, PY_TRACKER)) {
+        py_fail(py_type_error, "only track() takes a {}", PY_NAME(tracker), py_none, py_none);
+    }
 #ifdef UCASCADE_TRACE
     if (py_given(&call, PY_TRACE)) {
         py_span trace;
@@ -100,7 +107,9 @@ PY_GLUE py_object py_scan(size_t count, const py_object *given, py_keywords *key
                     PY_NAME(trace), py_none, py_none);
         }
         trace.size = size;
+        py_require_apart(&trace, PY_NAME(trace), &pixels, PY_NAME(pixels));
         py_require_apart(&trace, PY_NAME(trace), &workspace, PY_NAME(workspace));
+        if (tracking) py_require_apart(&trace, PY_NAME(trace), &tracker, PY_NAME(tracker));
     }
 #endif
 
@@ -108,16 +117,10 @@ PY_GLUE py_object py_scan(size_t count, const py_object *given, py_keywords *key
        group is larger than a result, so all of them fit, and none is lost before it is read. */
     results = uc_align(workspace.start);
     if (tracking) {
-        py_bytes(&call, PY_TRACKER, PY_WRITE, MODEL(tracker_size)(width, height), &tracker);
-        py_require_apart(&tracker, PY_NAME(tracker), &pixels, PY_NAME(pixels));
-        py_require_apart(&tracker, PY_NAME(tracker), &workspace, PY_NAME(workspace));
         found = MODEL(track)(pixels.start, width, height, stride, &options, tracker.start,
                              tracker.size, workspace.start, workspace.size,
                              (ucascade_object *)results, UC_MAX_GROUPS);
     } else {
-        if (py_given(&call, PY_TRACKER)) {
-            py_fail(py_type_error, "only track() takes a {}", PY_NAME(tracker), py_none, py_none);
-        }
         found = MODEL(detect)(pixels.start, width, height, stride, &options, workspace.start,
                               workspace.size, (ucascade_box *)results, UC_MAX_GROUPS);
     }

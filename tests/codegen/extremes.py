@@ -2,9 +2,10 @@
 
 import msgspec
 import numpy as np
+from ucascade.cascades import bhog, trees
 from ucascade.cascades.base import Part
 from ucascade.cascades.errors import UcascadeError
-from ucascade.cascades.presets import Preset
+from ucascade.cascades.presets import Preset, Scale
 from ucascade.cascades.scan import PRESETS
 from ucascade.codegen.tables import build_tables
 
@@ -39,6 +40,61 @@ def extreme(model, rng):
         elif isinstance(value, int | np.ndarray):
             parts = _push(value, attempt, rng) or parts
     return whole(parts)
+
+
+def largest(model, rng):
+    """The model with its family's largest grids and windows, which `extreme` cannot reach."""
+    if model.classifier.family == "bhog":
+        side = bhog.CELL * bhog.MAX_CELLS
+        sizes = {"columns": bhog.MAX_CELLS, "rows": bhog.MAX_CELLS, "box_width": side}
+        window = model.classifier.window
+        for key, value in (*sizes.items(), ("box_height", side)):
+            window = _with(window, key, value)
+        gate = bhog.Gate(
+            places=rng.integers((*window.shape[:2], 4), size=(256, 3)),
+            leaves=rng.choice([-128, 127], (256, 256)),
+            floors=np.full(256, -20000),
+        )
+        classifier = bhog.BinaryHog(
+            window=window,
+            gate=gate,
+            bases=rng.integers(256, size=(64, *window.shape)),
+            weights=np.ones(64, int),
+            biases=np.zeros(64, int),
+        )
+        sides, tuning = (side // 2, side), {}
+    else:
+
+        def grid(count):
+            pitch = 3 * trees.PITCH_ONE // count
+            return trees.Grid(columns=count, rows=count, pitch_x=pitch, pitch_y=pitch)
+
+        def forest(count, outputs):
+            nodes = rng.integers([32, 32, 32, 32, 128, 256], size=(count, 63, 6))
+            return trees.Forest(nodes=nodes, leaves=rng.choice([-128, 127], (count, 64, outputs)))
+
+        def stage(count, moves):
+            floors = np.full(count, -20000)
+            return trees.Stage(
+                scores=forest(count, 1), floors=floors, moves=forest(moves, 4), fine=bool(moves)
+            )
+
+        judge = trees.Judge(
+            grid=grid(62),
+            span=2,
+            hidden_weights=rng.choice([-128, 127], (128, 15 * 15 * trees.DIRECTIONS)),
+            hidden_biases=np.full(128, 1 << 26),
+            hidden_shift=0,
+            output_weights=np.full((5, 128), 4095),
+            output_biases=np.full(5, 1 << 26),
+            output_shift=8,
+        )
+        stages = (stage(2, 0), *(stage(9, 9) for _ in range(15)))
+        classifier = trees.Trees(coarse=grid(32), fine=grid(32), stages=stages, judges=(judge,))
+        sides, tuning = (2, 40), {"judge": 0, "passes": 3}
+    scales = tuple(Scale(level=0, width=n, height=n, stride_x=1, stride_y=1) for n in sides)
+    presets = dict.fromkeys(PRESETS, Preset(scales=scales, threshold=0, tuning=tuning))
+    return type(model)(name="largest", classifier=classifier, presets=presets, min_size=1)
 
 
 def _push(value, attempt, rng):

@@ -88,7 +88,8 @@ def _compare(model, case, reply):
         boxes, cut = host.track(frame, state) if tracking else host.detect(frame)
         # An object that did not fit is given no id, so later ids may be lower.
         fields = slice(6 if case.capacity == 2048 else 5)
-        assert [box[fields] for box in found] == [box[fields] for box in boxes[: case.capacity]]
+        expected = [box[fields] for box in boxes[: case.capacity]]
+        assert [box[fields] for box in found] == expected, (frame.shape, case[1:], found, expected)
         assert stopped == cut
         total += count
     return total

@@ -7,6 +7,7 @@ import subprocess
 import typing
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
 from ucascade.cascades import storage
@@ -16,8 +17,10 @@ from ucascade.host import demo
 from ..models import blobs
 
 FAMILIES = sorted(kind.family for kind in typing.get_args(Classifier) or [Classifier])
-SUBJECTS = [f"random_{family}" for family in FAMILIES] + storage.shipped_names()
-"""A random model of each family, and every model that ships."""
+RANDOM = {f"random_{family}": (family, 0) for family in FAMILIES}
+RANDOM["random_precise_haar"] = ("haar", 1)  # as imported cascades are, with code of its own
+SUBJECTS = [*RANDOM, *storage.shipped_names()]
+"""A random model of each kind, and every model that ships."""
 
 
 def random_model(family, seed=0):
@@ -31,15 +34,15 @@ def random_model(family, seed=0):
 
 @functools.cache
 def subject(name):
-    if name.startswith("random_"):
-        return random_model(name.removeprefix("random_"))
+    if name in RANDOM:
+        return msgspec.structs.replace(random_model(*RANDOM[name]), name=name)
     return storage.load(name)
 
 
 @functools.cache
 def scene(name):
     """Detail in which a random model finds boxes, or a photograph for a trained one."""
-    if name.startswith("random_"):
+    if name in RANDOM:
         return blobs(1, 120, 90)
     return np.ascontiguousarray(next(demo.frames()))
 

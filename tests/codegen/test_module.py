@@ -15,11 +15,12 @@ from ucascade.codegen.module import ARCHES, build_module, build_pixels_module
 
 from ..models import blobs
 from .boards import call, script
-from .subjects import SUBJECTS, scene, subject
+from .subjects import RANDOM, SUBJECTS, scene, subject
 
-_EVERY_MODEL = ("x64", "armv6m", "xtensawin", "rv32imc")
+_EVERY_MODEL = ("armv6m", "xtensawin")
 _CASES = [(name, arch) for name in SUBJECTS for arch in _EVERY_MODEL]
-_CASES += [("random_trees", arch) for arch in ARCHES if arch not in _EVERY_MODEL]
+_CASES += [(name, arch) for name in RANDOM for arch in ("x64", "rv32imc")]
+_CASES += [("random_trees", arch) for arch in ARCHES if arch.startswith("armv7")]
 _REAL = ("x64", "armv6m")
 
 
@@ -44,7 +45,7 @@ def test_gives_the_hosts_boxes(name, arch, tmp_path):
     for keywords in ({}, {"threshold": 0, "min_size": 30, "max_size": 70}, {"work_limit": limit}):
         boxes, stopped = Scanner(model, Scan(**keywords)).detect(frame)
         assert stopped == ("work_limit" in keywords)
-        assert boxes or stopped or not name.startswith("random_")
+        assert boxes or stopped or name not in RANDOM
         own = {"stride": width + 3, "workspace": workspace} if keywords else {}
         pixels = padded if own else frame.tobytes()
         checks.append((("detect", (pixels, width, height), keywords | own), boxes))

@@ -26,7 +26,7 @@ def test_gray_converts_every_colour_apart_and_in_place(arch, tmp_path):
     for (_, expected, count), request in zip(cases, requests[4::2], strict=True):
         source, target, *_ = request[1]
         assert target == source[:count] + b"?"
-        assert np.abs(np.array(target[:count]) - expected[:count]).max() < 0.6  # half, and the weights
+        assert np.abs(np.array(target[:count]) - expected[:count]).max() < 0.6
 
 
 def test_flip_reverses(arch, tmp_path):

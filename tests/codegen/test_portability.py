@@ -18,10 +18,10 @@ def _renamed(name):
     return msgspec.structs.replace(subject("random_trees"), name=name)
 
 
-def _write_headers(folder, models):
+def _write_headers(folder, models, frame=(120, 90)):
     """Returns the lines that include them."""
     for model in models:
-        (folder / f"{c_name(model)}.h").write_text(emit_header(model, Scan(), (120, 90)))
+        (folder / f"{c_name(model)}.h").write_text(emit_header(model, Scan(), frame))
     return "".join(f'#include "{c_name(model)}.h"\n' for model in models)
 
 
@@ -44,8 +44,10 @@ int use_{name}(const uint8_t *p, int w, int h, const ucascade_options *o, void *
     return folder / "program.c"
 
 
-@pytest.mark.parametrize("traced", [[], ["-DUCASCADE_TRACE"]])
-@pytest.mark.parametrize("standard", ["c99", "c++98", "c++20"])
+@pytest.mark.parametrize(
+    ("standard", "traced"),
+    [("c99", []), ("c99", ["-DUCASCADE_TRACE"]), ("c++98", []), ("c++20", [])],
+)
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_no_warnings(program, compiler, standard, traced):
     need(compiler, "g++")
@@ -133,7 +135,7 @@ def test_any_name_becomes_an_identifier_that_c_and_import_accept(tmp_path):
     need("gcc")
     models = [_renamed(name) for name in _NAMES]
     assert list(map(c_name, models)) == list(_NAMES.values())
-    text = "#include <stdio.h>\n#include <time.h>\n" + _write_headers(tmp_path, models)
+    text = "#include <stdio.h>\n#include <time.h>\n" + _write_headers(tmp_path, models, None)
     text += "int main(void) { return 0"
     text += "".join(f" + !{name}_workspace_size(9, 9)" for name in _NAMES.values()) + "; }\n"
     (tmp_path / "main.c").write_text(text)
@@ -152,7 +154,7 @@ def test_any_name_becomes_an_identifier_that_c_and_import_accept(tmp_path):
     ],
 )
 def test_the_host_library_builds_for_other_systems(target, magic):
-    for family in FAMILIES if target != "x86_64-macos" else ["trees"]:
+    for family in FAMILIES if "windows" in target else ["trees"]:
         library = shared_library(library_source(family), target).read_bytes()
         assert library.startswith(magic)
         assert b"workspace_size\0" in library

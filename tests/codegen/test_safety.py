@@ -8,9 +8,10 @@ from ucascade.cascades.base import MAX_SIDE
 from ucascade.cascades.scan import Scan
 
 from ..models import blobs
-from .extremes import extreme
+from . import sanitized
+from .extremes import extreme, largest
 from .sanitized import Case, check
-from .subjects import FAMILIES, SUBJECTS, random_model, scene
+from .subjects import FAMILIES, RANDOM, SUBJECTS, random_model, scene
 
 _MODELS = int(os.environ.get("UCASCADE_EXTREME_MODELS", "12"))
 """For each family. Set it higher for a longer search."""
@@ -50,7 +51,7 @@ def test_headers_on_frames_of_every_size(name):
     cases = [_case(rng, width, height, 20_000_000) for width, height in sizes]
     cases.append(Case([blobs(0, 50, 50)], Scan(), padding=16 * MAX_SIDE - 50))
     cases += [Case([scene(name)] * frames, Scan(threshold=0), 1, 1, 1) for frames in (1, 3)]
-    assert check(name, cases) or not name.startswith("random_")
+    assert check(name, cases) or name not in RANDOM
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -70,7 +71,25 @@ def test_models_at_the_limits_of_what_loads(family):
         for scale in model.presets["balanced"].scales:
             if scale.width * scale.height < 300_000:  # frames that only just hold the window
                 extra = rng.choice([0, 1, 7], 2)
-                sizes.append(np.minimum(extra + [scale.width, scale.height], MAX_SIDE).tolist())  # noqa: RUF005
+                sizes.append(np.add(extra, (scale.width, scale.height)).clip(1, MAX_SIDE).tolist())
         print("seed", seed)
         boxes += check(model, [_case(rng, width, height, 10_000_000) for width, height in sizes])
     assert boxes
+
+
+@pytest.mark.parametrize("family", ["trees", "bhog"])
+def test_models_of_the_largest_shapes(family):
+    rng = np.random.default_rng(0)
+    model = largest(random_model(family), rng)
+    scan = Scan(min_size=1, threshold=0, work_limit=20_000_000)
+    assert check(model, [Case([_frame(rng, 150, 140)], scan, skew=1) for _ in range(5)])
+
+
+def test_a_read_past_a_table_is_caught(monkeypatch):
+    model = random_model("trees")
+    tables = sanitized.build_tables(model, "balanced")
+    short = tables.bytes.array()[:-1]
+    monkeypatch.setattr(tables.bytes, "array", lambda: short)
+    monkeypatch.setattr(sanitized, "build_tables", lambda *_: tables)
+    with pytest.raises(AssertionError, match="heap-buffer-overflow"):
+        check(model, [Case([scene("random_trees")], Scan())])

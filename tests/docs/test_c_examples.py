@@ -1,4 +1,4 @@
-"""The C examples in docs/examples, with stand-ins for the SDKs."""
+"""The C examples, with stand-ins for the SDKs, and the code on the C and MicroPython pages."""
 
 import os
 import re
@@ -13,6 +13,7 @@ from ucascade.cascades.scan import Scan
 from ucascade.codegen.library import Scanner
 from ucascade.host import demo
 
+from ..codegen.boards import script
 from ..codegen.subjects import need, run, scene, subject
 from ..conftest import ROOT
 
@@ -90,3 +91,21 @@ def test_user_module_keeps_the_model_in_flash(example, tmp_path):
     assert data + zeroed <= 4
     names = {f"MP_QSTR_{name}," for name in ("face", "detect", "track", "workspace", "THRESHOLD")}
     assert names <= set((port / "names").read_text().split())
+
+
+def _blocks(page, language):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def test_the_c_page_compiles(cli, tmp_path):
+    need("cc")
+    cli(*_blocks("c.md", "sh")[0].split()[1:], cwd=tmp_path)
+    (tmp_path / "page.c").write_text("".join(_blocks("c.md", "c")))
+    run("cc", "-std=c99", *_STRICT, "-c", "page.c", cwd=tmp_path)
+
+
+def test_the_micropython_page_runs(cli, tmp_path):
+    command = _blocks("micropython.md", "sh")[0].splitlines()[0]
+    cli(*command.split()[1:], cwd=tmp_path)
+    assert script("armv6m", tmp_path, "".join(_blocks("micropython.md", "python"))) == [[]]

@@ -86,10 +86,10 @@ def _fill_judge(tables: Tables, judge: Judge) -> None:
 def group_work(classifier: Trees, preset: Preset) -> int:
     tuning = Tuning.of(preset)
     if tuning.judge < 0:
-        return 800
+        return 400
     judge = classifier.judges[tuning.judge]
     samples = judge.grid.columns * judge.grid.rows
-    return 800 + tuning.passes * (60 * samples + int(3.6 * judge.hidden_weights.size))
+    return 400 + tuning.passes * (68 * samples + int(3.5 * judge.hidden_weights.size))
 
 
 def prove(proof: Proof, classifier: Trees, preset: Preset) -> None:

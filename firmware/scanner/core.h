@@ -18,25 +18,6 @@
 #define UC_RESTRICT
 #endif
 
-/* Hints for a Cortex-M0+, whose instructions mostly reach only eight registers. None changes a
-   result.
-   UC_PIN(x): x must be in one of those here, and the compiler forgets what it knew of it. That stops
-   it from regrouping sums, and from replacing a branch with longer arithmetic.
-   UC_COLD: a variable that stays on the stack, to leave the registers to a loop's inner values.
-   UC_BRANCHY: a function whose blocks gcc must leave in order, so that short branches reach. */
-#if defined(__GNUC__) && defined(__thumb__) && !defined(__thumb2__)
-#define UC_PIN(x) __asm__ __volatile__("" : "+l"(x))
-#else
-#define UC_PIN(x) ((void)0)
-#endif
-#if defined(__GNUC__) && defined(__thumb__) && !defined(__thumb2__) && !defined(__clang__)
-#define UC_COLD volatile
-#define UC_BRANCHY __attribute__((optimize("no-reorder-blocks")))
-#else
-#define UC_COLD
-#define UC_BRANCHY
-#endif
-
 /* The scanner needs 32-bit ints, and a right shift that rounds negative numbers down. */
 typedef char uc_check_platform[sizeof(int) >= 4 && (-3 >> 1) == -2 ? 1 : -1];
 

@@ -8,8 +8,8 @@
 #define UC_USUAL_DEPTH 4 /* is written out */
 
 /* Work, fitted to what `ucascade bench --profile` counts. */
-#define UC_NODE_WORK 18 /* a node */
-#define UC_LINE_WORK 8  /* a row or column of a grid */
+#define UC_TREE_WORK(depth) ((depth) == UC_USUAL_DEPTH ? 83 : 28 * (depth) + 24)
+#define UC_LINE_WORK 6 /* a row or column of a grid */
 
 /* A stage's scoring trees start at bytes[UC_STAGE_BYTES], and its moving trees follow. Its floors
    start at halves[UC_FLOORS]. */
@@ -36,7 +36,7 @@ UC_INLINE int32_t uc_point(const void *rows, const void *columns, const uint8_t 
 /* A tree is a leaf, or a node, the tree for a failed test, and the tree for a passed one. */
 #define UC_TREE_BYTES(depth, leaf) (((UC_NODE_BYTES + (leaf)) << (depth)) - UC_NODE_BYTES)
 
-/* One node. `tree` is not moved past the `done` nodes before it, since a load skips them for free. */
+/* One node. `tree` is not moved past the `done` nodes before it: a load skips them for free. */
 #define UC_DESCEND(depth, done) { \
     const uint8_t *node = tree + (done) * UC_NODE_BYTES; \
     int32_t difference = uc_point(rows, columns, node); \
@@ -55,7 +55,7 @@ UC_INLINE int32_t uc_point(const void *rows, const void *columns, const uint8_t 
 UC_OUTLINE const uint8_t *uc_walk(const uint8_t *tree, const void *rows, const void *columns,
                                   int32_t depth, int32_t leaf)
 {
-    for (; depth; depth--, tree += UC_NODE_BYTES) UC_DESCEND(depth, 0)
+    UC_ROLLED for (; depth; depth--, tree += UC_NODE_BYTES) UC_DESCEND(depth, 0)
     return tree;
 }
 
@@ -75,7 +75,7 @@ UC_OUTLINE const uint8_t *uc_move_tree(const uint8_t *tree, const void *rows, co
 }
 
 #define UC_SCORE_TREES(depth, leaf) \
-    for (; floors != end; tree += UC_TREE_BYTES(depth, 1)) { \
+    UC_ROLLED for (; floors != end; tree += UC_TREE_BYTES(depth, 1)) { \
         int32_t output = leaf; \
         total += output; \
         UC_TRACE(scan, stage[UC_FIRST_STEP] + (int32_t)(floors - first), output, total); \
@@ -100,7 +100,7 @@ UC_OUTLINE const uint8_t *uc_score_trees(uc_scan *scan, const int32_t *stage,
         UC_SCORE_TREES(depth, (int8_t)*uc_walk(tree, points->rows, points->columns, depth, 1))
     }
     *sum = total;
-    scan->work += (uint32_t)((floors - first) * (depth + 1) + 4) * UC_NODE_WORK;
+    scan->work += (uint32_t)((floors - first) * UC_TREE_WORK(depth) + 110);
     return tree;
 }
 
@@ -113,14 +113,14 @@ UC_OUTLINE void uc_move_trees(uc_scan *scan, const int32_t *stage, const uc_poin
 {
     int32_t depth = stage[UC_MOVE_DEPTH], move[4], at;
     move[0] = move[1] = move[2] = move[3] = 0;
-    for (at = 0; at < stage[UC_MOVES]; at++, tree += UC_TREE_BYTES(depth, 4)) {
+    UC_ROLLED for (at = 0; at < stage[UC_MOVES]; at++, tree += UC_TREE_BYTES(depth, 4)) {
         const uint8_t *leaf = depth == UC_USUAL_DEPTH
                                   ? uc_move_tree(tree, points->rows, points->columns)
                                   : uc_walk(tree, points->rows, points->columns, depth, 4);
         UC_ADD_MOVE(0) UC_ADD_MOVE(1) UC_ADD_MOVE(2) UC_ADD_MOVE(3)
     }
     uc_move(box, move);
-    scan->work += (uint32_t)(at * (depth + 3) + 8) * UC_NODE_WORK;
+    scan->work += (uint32_t)(at * (UC_TREE_WORK(depth) + 18) + 130);
 }
 
 /* The pixels, of 0..last, that are nearest to a line's points. */
@@ -128,9 +128,12 @@ UC_OUTLINE void uc_place_line(uint16_t *pixels, const uint16_t *end, int32_t at,
                               int32_t shift, int32_t last)
 {
     if (at >= 0 && (at + (int32_t)(end - pixels) * step) >> shift <= last) {
-        do { *pixels = (uint16_t)(at >> shift); at += step; } while (++pixels != end);
+        UC_ROLLED do { *pixels = (uint16_t)(at >> shift); at += step; } while (++pixels != end);
     } else {
-        do { *pixels = (uint16_t)uc_clamp(at >> shift, 0, last); at += step; } while (++pixels != end);
+        UC_ROLLED do {
+            *pixels = (uint16_t)uc_clamp(at >> shift, 0, last);
+            at += step;
+        } while (++pixels != end);
     }
 }
 
@@ -148,8 +151,8 @@ UC_OUTLINE void uc_place_grid(uc_scan *scan, int32_t index, const ucascade_box *
                   level->width - 1);
     line = uc_place_rows(box, grid);
     uc_place_line(ys, ys + count, line.at, line.step, 8 + index, level->height - 1);
-    scan->work += (uint32_t)(2 * count + grid[UC_COLUMNS] + 12) * UC_LINE_WORK;
-    do { count--; rows[count] = pixels + ys[count] * stride; } while (count);
+    scan->work += (uint32_t)(2 * count + grid[UC_COLUMNS] + 34) * UC_LINE_WORK;
+    UC_ROLLED do { count--; rows[count] = pixels + ys[count] * stride; } while (count);
 }
 
 #endif

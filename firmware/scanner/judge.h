@@ -43,7 +43,7 @@ UC_OUTLINE void uc_blend_row(uint16_t *out, const int32_t *columns, const int32_
                              const uint8_t *upper, int32_t stride, uint32_t down)
 {
     uint32_t weights = (16 - down) << 16 | down;
-    do {
+    UC_ROLLED do {
         uint32_t left, right, pixel;
         const uint8_t *at = upper + (*columns >> 5);
         UC_PIN(at);
@@ -65,12 +65,12 @@ UC_OUTLINE void uc_cut_patch(const uc_scan *scan, const int32_t *judge, const uc
     int32_t columns[UC_LINES], index = 0, at;
     const uc_level *level;
     uc_line x = uc_place_columns(box, judge), y = uc_place_rows(box, judge);
-    while (index < scan->top && box->w + box->h >= judge[UC_SPAN] << (index + 1)) index++;
+    UC_ROLLED while (index < scan->top && box->w + box->h >= judge[UC_SPAN] << (index + 1)) index++;
     level = &scan->levels[index];
-    for (at = 0; at < judge[UC_COLUMNS]; at++, x.at += x.step) {
+    UC_ROLLED for (at = 0; at < judge[UC_COLUMNS]; at++, x.at += x.step) {
         columns[at] = uc_between(x.at, index, level->width);
     }
-    for (at = 0; at < judge[UC_ROWS]; at++, y.at += y.step, patch += judge[UC_COLUMNS]) {
+    UC_ROLLED for (at = 0; at < judge[UC_ROWS]; at++, y.at += y.step, patch += judge[UC_COLUMNS]) {
         int32_t row = uc_between(y.at, index, level->height);
         uc_blend_row(patch, columns, columns + judge[UC_COLUMNS],
                      level->pixels + (row >> 5) * level->stride, level->stride, (uint32_t)row & 31);
@@ -87,34 +87,41 @@ UC_OUTLINE void uc_cut_patch(const uc_scan *scan, const int32_t *judge, const uc
         bins[along_y] += y - x; \
         bins[diagonal] += x; \
     }
-#define UC_GRADIENT(i) { \
-    int32_t gx = row[(i) + 2] - row[i], gy = below[(i) + 1] - above[(i) + 1]; \
-    if (gx >= 0) { \
-        if (gy >= 0) { UC_VOTE(gx, gy, 0, 1, 2) } else { gy = -gy; UC_VOTE(gx, gy, 0, 7, 6) } \
-    } else { \
-        gx = -gx; \
-        if (gy >= 0) { UC_VOTE(gx, gy, 4, 3, 2) } else { gy = -gy; UC_VOTE(gx, gy, 4, 5, 6) } \
-    } \
-}
+
+#define UC_BYTES_ON(samples, bytes) \
+    ((const uint16_t *)(const void *)((const char *)(samples) + (bytes)))
 
 /* The histogram of the cell whose samples start one down and one right of `above`. Returns its
    sum. */
 UC_OUTLINE int32_t uc_histogram(const uint16_t *above, int32_t columns, uint16_t *out)
 {
-    int32_t bins[UC_DIRECTIONS], at, sum = 0;
-    const uint16_t *row = above + columns;
+    int32_t bins[UC_DIRECTIONS], left = UC_CELL;
     bins[0] = bins[1] = bins[2] = bins[3] = bins[4] = bins[5] = bins[6] = bins[7] = 0;
-    for (at = 0; at < UC_CELL; at++) {
-        const uint16_t *below = row + columns;
-        UC_GRADIENT(0) UC_GRADIENT(1) UC_GRADIENT(2) UC_GRADIENT(3)
-        above = row;
-        row = below;
-    }
-    for (at = 0; at < UC_DIRECTIONS; at++) {
-        out[at] = (uint16_t)bins[at];
-        sum += bins[at];
-    }
-    return sum;
+    columns *= 2;
+    UC_ROLLED do {
+        const uint16_t *end = above + UC_CELL;
+        UC_ROLLED do {
+            const uint16_t *row = UC_BYTES_ON(above, columns);
+            int32_t gx = row[2] - row[0], gy;
+            UC_PIN(gx);
+            row = UC_BYTES_ON(row, columns);
+            gy = row[1] - *++above;
+            UC_PIN(gy);
+            UC_PIN(above);
+            if (gx >= 0) {
+                if (gy >= 0) { UC_VOTE(gx, gy, 0, 1, 2) }
+                else { gy = -gy; UC_VOTE(gx, gy, 0, 7, 6) }
+            } else {
+                gx = -gx;
+                if (gy >= 0) { UC_VOTE(gx, gy, 4, 3, 2) }
+                else { gy = -gy; UC_VOTE(gx, gy, 4, 5, 6) }
+            }
+        } while (above != end);
+        above = UC_BYTES_ON(above, columns) - UC_CELL;
+    } while (--left);
+#define UC_STORE_BIN(i) (out[i] = (uint16_t)bins[i], bins[i])
+    return UC_STORE_BIN(0) + UC_STORE_BIN(1) + UC_STORE_BIN(2) + UC_STORE_BIN(3) +
+           UC_STORE_BIN(4) + UC_STORE_BIN(5) + UC_STORE_BIN(6) + UC_STORE_BIN(7);
 }
 
 /* A box's features: the root of each bin's share of its cell's sum plus the mean cell's. */
@@ -126,13 +133,14 @@ UC_OUTLINE const uint8_t *uc_describe(const uc_scan *scan, const int32_t *judge,
     uint8_t *feature = (uint8_t *)scan->scratch;
     const uint8_t *roots = scan->model->bytes + judge[UC_JUDGE_BYTES];
     uc_cut_patch(scan, judge, box, patch);
-    for (y = 0; y + UC_CELL < judge[UC_ROWS]; y += UC_CELL) {
-        for (x = 0; x + UC_CELL < columns; x += UC_CELL, bins += UC_DIRECTIONS) {
+    UC_ROLLED for (y = 0; y + UC_CELL < judge[UC_ROWS]; y += UC_CELL) {
+        UC_ROLLED for (x = 0; x + UC_CELL < columns; x += UC_CELL, bins += UC_DIRECTIONS) {
             mean += uc_histogram(patch + y * columns + x, columns, bins);
         }
     }
     mean = uc_divide(mean, cells) + 64;
-    for (bins -= cells * UC_DIRECTIONS; cells--; bins += UC_DIRECTIONS, feature += UC_DIRECTIONS) {
+    bins -= cells * UC_DIRECTIONS;
+    UC_ROLLED for (; cells--; bins += UC_DIRECTIONS, feature += UC_DIRECTIONS) {
         int32_t sum = bins[0] + bins[1] + bins[2] + bins[3] + bins[4] + bins[5] + bins[6] + bins[7];
         int32_t inverse = uc_divide(1 << 19, sum + mean);
         for (x = 0; x < UC_DIRECTIONS; x++) feature[x] = roots[bins[x] * inverse >> 11];
@@ -152,7 +160,7 @@ UC_OUTLINE void uc_weigh(const uint8_t *feature, const uint8_t *end, const uint8
                          int32_t *sums)
 {
     int32_t a = 0, b = 0, c = 0, d = 0, value;
-    do {
+    UC_ROLLED do {
         UC_WEIGH(0) UC_WEIGH(1) UC_WEIGH(2) UC_WEIGH(3)
         UC_WEIGH(4) UC_WEIGH(5) UC_WEIGH(6) UC_WEIGH(7)
         weights += 4 * UC_DIRECTIONS;
@@ -179,7 +187,7 @@ UC_OUTLINE int32_t uc_judge(const uc_scan *scan, const int32_t *judge, ucascade_
     /* Not a loop, which gcc would turn into a call of memcpy. */
 #define UC_START(i) outputs[i] = judge[UC_OUTPUT_BIASES + (i)];
     UC_START(0) UC_START(1) UC_START(2) UC_START(3) UC_START(4)
-    for (unit = 0; unit < judge[UC_HIDDEN]; unit++) {
+    UC_ROLLED for (unit = 0; unit < judge[UC_HIDDEN]; unit++) {
         int32_t sum, hidden;
         if (!(unit & 3)) uc_weigh(features, features + count, weights + unit * count, sums);
         sum = sums[unit & 3] - 128 * total + judge[UC_HIDDEN_BIASES + unit];
@@ -187,7 +195,7 @@ UC_OUTLINE int32_t uc_judge(const uc_scan *scan, const int32_t *judge, ucascade_
         UC_TRACE(scan, UC_STEP_HIDDEN + unit, hidden, sum);
         for (at = 0; at < UC_OUTPUTS; at++) outputs[at] += hidden * *output_weights++;
     }
-    for (at = 0; at < UC_OUTPUTS; at++) {
+    UC_ROLLED for (at = 0; at < UC_OUTPUTS; at++) {
         UC_TRACE(scan, UC_STEP_OUTPUT + at, outputs[at] >> judge[UC_OUTPUT_SHIFT], outputs[at]);
         outputs[at] >>= judge[UC_OUTPUT_SHIFT];
     }

@@ -3,6 +3,7 @@
 #define UCASCADE_PYRAMID_H
 
 #include "core.h"
+#include "hints.h"
 
 #define UC_PYRAMID_WORK 9 /* for each pixel made */
 
@@ -10,25 +11,24 @@ UC_FUNCTION size_t uc_pyramid_size(int32_t width, int32_t height, int32_t top, i
 {
     size_t size = 0;
     int32_t level;
-    for (level = 1; level <= top; level++) {
+    UC_ROLLED for (level = 1; level <= top; level++) {
         size += (size_t)(((width >> level) + 2 * border) * ((height >> level) + 2 * border));
     }
     return size;
 }
 
-#define UC_MEAN(i) out[i] = (uint8_t)((a[2 * (i)] + a[2 * (i) + 1] + b[2 * (i)] + b[2 * (i) + 1]) >> 2)
+#define UC_MEAN(i) \
+    out[i] = (uint8_t)((a[2 * (i)] + a[2 * (i) + 1] + b[2 * (i)] + b[2 * (i) + 1]) >> 2)
 
 UC_OUTLINE void uc_halve_row(const uint8_t *a, const uint8_t *b, uint8_t *UC_RESTRICT out,
                              int32_t count)
 {
-    const uint8_t *end = out + (count & ~15);
-    for (; out != end; out += 16, a += 32, b += 32) {
+    const uint8_t *end = out + (count & ~7);
+    UC_ROLLED for (; out != end; out += 8, a += 16, b += 16) {
         UC_MEAN(0); UC_MEAN(1); UC_MEAN(2); UC_MEAN(3);
         UC_MEAN(4); UC_MEAN(5); UC_MEAN(6); UC_MEAN(7);
-        UC_MEAN(8); UC_MEAN(9); UC_MEAN(10); UC_MEAN(11);
-        UC_MEAN(12); UC_MEAN(13); UC_MEAN(14); UC_MEAN(15);
     }
-    for (end += count & 15; out != end; out++, a += 2, b += 2) UC_MEAN(0);
+    UC_ROLLED for (end += count & 7; out != end; out++, a += 2, b += 2) UC_MEAN(0);
 }
 
 #if defined(__GNUC__) && defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && \
@@ -57,11 +57,9 @@ UC_OUTLINE void uc_halve_words(const uc_four_pixels *a, const uc_four_pixels *b,
 {
     uint32_t even = 0x00FF00FF, pixels, odd, sums;
     UC_PIN(even);
-    for (; out != end; out += 32, a += 16, b += 16) {
+    UC_ROLLED for (; out != end; out += 16, a += 8, b += 8) {
         UC_MEANS(0) UC_MEANS(1) UC_MEANS(2) UC_MEANS(3)
         UC_MEANS(4) UC_MEANS(5) UC_MEANS(6) UC_MEANS(7)
-        UC_MEANS(8) UC_MEANS(9) UC_MEANS(10) UC_MEANS(11)
-        UC_MEANS(12) UC_MEANS(13) UC_MEANS(14) UC_MEANS(15)
     }
 }
 
@@ -70,8 +68,8 @@ UC_INLINE int32_t uc_halve_aligned(const uint8_t *a, const uint8_t *b, uint8_t *
 {
     if (((uintptr_t)a | (uintptr_t)b) & 3) return 0;
     uc_halve_words((const uc_four_pixels *)(const void *)a, (const uc_four_pixels *)(const void *)b,
-                   out, out + (count & ~31));
-    return count & ~31;
+                   out, out + (count & ~15));
+    return count & ~15;
 }
 #else
 #define uc_halve_aligned(a, b, out, count) 0
@@ -81,7 +79,7 @@ UC_INLINE int32_t uc_halve_aligned(const uint8_t *a, const uint8_t *b, uint8_t *
 UC_OUTLINE void uc_build_pyramid(uc_scan *scan, int32_t top, uint8_t *memory)
 {
     int32_t border = scan->model->words[UC_BORDER], index, x, y;
-    for (index = 1; index <= top; index++) {
+    UC_ROLLED for (index = 1; index <= top; index++) {
         const uc_level *below = &scan->levels[index - 1];
         uc_level *level = &scan->levels[index];
         int32_t width = below->width >> 1, height = below->height >> 1;
@@ -90,12 +88,13 @@ UC_OUTLINE void uc_build_pyramid(uc_scan *scan, int32_t top, uint8_t *memory)
         level->width = width;
         level->height = height;
         level->stride = stride;
-        for (y = -border; y < height + border; y++, memory += stride) {
+        UC_ROLLED for (y = -border; y < height + border; y++, memory += stride) {
             const uint8_t *row = below->pixels + 2 * uc_clamp(y, 0, height - 1) * below->stride;
+            const uint8_t *next = row + below->stride;
             uint8_t *out = memory + border;
-            x = uc_halve_aligned(row, row + below->stride, out, width);
-            if (x < width) uc_halve_row(row + 2 * x, row + below->stride + 2 * x, out + x, width - x);
-            for (x = 0; x < border; x++) {
+            x = uc_halve_aligned(row, next, out, width);
+            if (x < width) uc_halve_row(row + 2 * x, next + 2 * x, out + x, width - x);
+            UC_ROLLED for (x = 0; x < border; x++) {
                 out[-1 - x] = out[0];
                 out[width + x] = out[width - 1];
             }

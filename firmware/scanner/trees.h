@@ -9,9 +9,9 @@
 #define UC_HEAD_NODES 256
 
 /* Work in the first stage, fitted to what `ucascade bench --profile` counts. */
-#define UC_WINDOW_WORK 12 /* a window, apart from its trees */
-#define UC_TEST_WORK 9    /* a node, when it is written out */
-#define UC_PAIR_WORK(depth) (2 * (depth) * UC_TEST_WORK + 8) /* each two trees after the first two */
+#define UC_WINDOW_WORK 10 /* a window, apart from its trees */
+#define UC_TEST_WORK 8    /* a node, when it is written out */
+#define UC_PAIR_WORK(depth) (2 * (depth) * UC_TEST_WORK) /* each two trees after the first two */
 
 /* The family's words. UC_STAGE_WORDS follow for each stage, then the judge's if it has one.
    A tree of the first stage is stored as its nodes level by level, then its leaves. */
@@ -43,17 +43,28 @@ typedef struct {
 
 /* Narrows a line of windows to those that lie on the level and its border, centred on it. Sets
    `offsets` to where the grid's points are from a window's centre. */
-UC_FUNCTION void uc_lay_out(uc_line line, int32_t count, int32_t level, int32_t size,
-                            int32_t border, int32_t step, int32_t *offsets, int32_t *first,
-                            int32_t *last)
+UC_OUTLINE void uc_lay_out(uc_line line, int32_t count, int32_t level, int32_t size,
+                           int32_t border, int32_t step, int32_t *offsets, int32_t *first,
+                           int32_t *last)
 {
     int32_t at, room;
-    for (at = 0; at < count; at++, line.at += line.step) offsets[at] = line.at >> (8 + level);
+    UC_ROLLED for (at = 0; at < count; at++, line.at += line.step) {
+        offsets[at] = line.at >> (8 + level);
+    }
     /* A centre stays on the level, even if the grid lies wholly to one side of it. */
     *first = uc_max(-border - offsets[0], 0);
     *last = uc_min(size - 1 + border - offsets[count - 1], size - 1);
     room = *last - *first;
     if (room > 0) *first += (room - uc_divide(room, step) * step) >> 1;
+}
+
+/* The box of the window with this centre. It needs none of uc_set_box's limits. */
+UC_INLINE void uc_window_box(ucascade_box *box, const int32_t *scale, int32_t x, int32_t y)
+{
+    box->x = (int16_t)((x << scale[UC_LEVEL]) - (scale[UC_WIDTH] >> 1));
+    box->y = (int16_t)((y << scale[UC_LEVEL]) - (scale[UC_HEIGHT] >> 1));
+    box->w = (int16_t)scale[UC_WIDTH];
+    box->h = (int16_t)scale[UC_HEIGHT];
 }
 
 /* Prepares a sweep, and the offsets of the two pixels of each node of the first stage. */
@@ -68,8 +79,7 @@ UC_OUTLINE void uc_open_rows(uc_rows *rows, uc_scan *scan, int32_t index, const 
     int32_t *ys = rows->row_offsets;
     const uc_level *level = &scan->levels[shift];
     ucascade_box box;
-    uc_set_box(&box, -(scale[UC_WIDTH] >> 1), -(scale[UC_HEIGHT] >> 1), scale[UC_WIDTH],
-               scale[UC_HEIGHT]);
+    uc_window_box(&box, scale, 0, 0);
     rows->scan = scan;
     rows->index = index;
     rows->scale = scale;
@@ -87,10 +97,12 @@ UC_OUTLINE void uc_open_rows(uc_rows *rows, uc_scan *scan, int32_t index, const 
     rows->row_work = (uc_divide(rows->last - rows->first, rows->step) + 2) *
                      (UC_WINDOW_WORK + 2 * head[UC_SCORE_DEPTH] * UC_TEST_WORK);
     rows->y -= rows->step_y;
-    for (at = 0; at < words[UC_ROWS]; at++) ys[at] = ys[at] * level->stride + xs[0];
-    for (at = words[UC_COLUMNS]; at--;) rows->unmoved.columns[at] = (uint16_t)(xs[at] -= xs[0]);
-    for (tree = 0; tree < head[UC_SCORES]; tree++, node += nodes + 1) {
-        for (at = 0; at < nodes; at++, node += UC_NODE_BYTES) {
+    UC_ROLLED for (at = 0; at < words[UC_ROWS]; at++) ys[at] = ys[at] * level->stride + xs[0];
+    UC_ROLLED for (at = words[UC_COLUMNS]; at--;) {
+        rows->unmoved.columns[at] = (uint16_t)(xs[at] -= xs[0]);
+    }
+    UC_ROLLED for (tree = 0; tree < head[UC_SCORES]; tree++, node += nodes + 1) {
+        UC_ROLLED for (at = 0; at < nodes; at++, node += UC_NODE_BYTES) {
             *offsets++ = ys[node[0] >> 2] + xs[node[1] >> 1];
             *offsets++ = ys[node[2] >> 2] + xs[node[3] >> 1];
         }
@@ -108,14 +120,17 @@ UC_OUTLINE int uc_next_row(uc_rows *rows)
     return 1;
 }
 
-UC_INLINE int32_t uc_corner(const uc_rows *rows, int32_t centre, int32_t side)
+#ifdef UCASCADE_TRACE
+UC_INLINE void uc_trace_head(const uc_rows *rows, int32_t x)
 {
-    return (centre << rows->scale[UC_LEVEL]) - (rows->scale[side] >> 1);
+    ucascade_box box;
+    uc_window_box(&box, rows->scale, x, rows->y);
+    UC_TRACE_WINDOW(rows->scan, rows->index, box.x, box.y);
 }
-
-#define UC_TRACE_HEAD(rows, x) \
-    UC_TRACE_WINDOW((rows).scan, (rows).index, uc_corner(&(rows), x, UC_WIDTH), \
-                    uc_corner(&(rows), (rows).y, UC_HEIGHT))
+#define UC_TRACE_HEAD(rows, x) uc_trace_head(&(rows), x)
+#else
+#define UC_TRACE_HEAD(rows, x) ((void)0)
+#endif
 
 /* A leaf of a first stage that is written out, in the loop over a row's windows. `margin` is how
    far the sum is above the last floor, so that one addition also tests the next floor. */
@@ -130,14 +145,20 @@ UC_OUTLINE int uc_settled(uc_scan *scan, const ucascade_box *box)
     const int32_t *words = scan->model->words;
     const uc_group *group = scan->groups;
     int32_t sure = uc_family_words(scan->model)[UC_SURE], left = scan->group_count;
-    scan->work += 20 + 16 * (uint32_t)left;
-    for (; left; left--, group++) {
+    scan->work += 40 + 20 * (uint32_t)left;
+    UC_ROLLED for (; left; left--, group++) {
         if (group->total >= sure &&
             uc_overlap(&group->best, box, words[UC_SUPPRESS], words[UC_CONTAIN])) {
             return 1;
         }
     }
     return 0;
+}
+
+UC_OUTLINE void uc_shift_rows(const uint8_t **rows, const int32_t *offsets, const int32_t *end,
+                              const uint8_t *centre)
+{
+    UC_ROLLED do { *rows++ = centre + *offsets++; } while (offsets != end);
 }
 
 /* Takes a window that passed the first stage through the others. */
@@ -150,15 +171,14 @@ UC_OUTLINE void uc_later_stages(uc_rows *rows, int32_t x, int32_t sum)
     uc_points moved, *points = &rows->unmoved;
     ucascade_box box;
     if (uc_spent(scan)) return;
-    uc_set_box(&box, uc_corner(rows, x, UC_WIDTH), uc_corner(rows, rows->y, UC_HEIGHT),
-               rows->scale[UC_WIDTH], rows->scale[UC_HEIGHT]);
+    uc_window_box(&box, rows->scale, x, rows->y);
     if (uc_settled(scan, &box)) return;
     scan->work += (uint32_t)(left + 16) * UC_LINE_WORK;
-    do { left--; points->rows[left] = centre + rows->row_offsets[left]; } while (left);
-    for (left = words[UC_STAGES]; --left;) {
+    uc_shift_rows(points->rows, rows->row_offsets, rows->row_offsets + left, centre);
+    UC_ROLLED for (left = words[UC_STAGES]; --left;) {
         const uint8_t *moves;
         stage += UC_STAGE_WORDS;
-        for (; placed <= stage[UC_READS_FINE]; placed++) {
+        UC_ROLLED for (; placed <= stage[UC_READS_FINE]; placed++) {
             uc_place_points(scan, rows->scale[UC_LEVEL], &box, placed, points);
         }
         moves = uc_score_trees(scan, stage, points, &sum);
@@ -241,7 +261,7 @@ UC_FUNCTION void uc_trees_refine(uc_scan *scan, const uc_group *group, ucascade_
         box->score = prior + words[UC_TRUSTED_SCORE];
         return;
     }
-    for (pass = 0; pass < words[UC_PASSES] && box->score >= 0; pass++) {
+    UC_ROLLED for (pass = 0; pass < words[UC_PASSES] && box->score >= 0; pass++) {
         box->score = prior + uc_judge(scan, uc_judge_words(scan->model), box);
     }
 }

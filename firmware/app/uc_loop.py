@@ -10,7 +10,9 @@ import json
 import sys
 from time import sleep_ms, ticks_diff, ticks_ms, ticks_us
 
+from uc_heap import Tidy
 from uc_link import link
+from uc_report import Reporter
 
 CONFIG = "uc_config.json"
 _PATIENCE_MS = 3000  # with a camera that gives only lost frames
@@ -30,6 +32,10 @@ class App:
     """The flashed models and camera. `camera` is an object of your own to use instead."""
 
     def __init__(self, camera: object = None) -> None:
+        with Tidy():
+            self._set_up(camera)
+
+    def _set_up(self, camera: object) -> None:
         with _open(CONFIG) as file:
             config = json.load(file)
         self.width, self.height = size = config["frame"]
@@ -39,9 +45,9 @@ class App:
         self.found = {}  # each model's boxes in the last frame that it was given
         self._tracking, self._driver = config["track"], config["camera"]
         self._given = self._camera = camera
-        self._flip = _load("ucpixels", config).flip
-        if not config["flip"]:
-            self._flip = None
+        ucpixels = _load("ucpixels", config)
+        self._flip = ucpixels.flip if config["flip"] else None
+        self._reporter = Reporter(self.width, self.height, self._tracking, ucpixels.shrink)
         # Largest first, while the heap is in one piece.
         if camera is None:
             self._open_camera()
@@ -89,9 +95,7 @@ class App:
 
     def run(self, on_frame: object = None, stream: bool = True) -> None:
         """Detect until `on_frame(boxes)` returns False. With `stream`, tell the PC as well."""
-        from uc_report import Reporter
-
-        models, reporter = self._models, Reporter(self.width, self.height, self._tracking)
+        models, reporter = self._models, self._reporter
         try:
             while True:
                 if stream:

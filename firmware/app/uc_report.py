@@ -1,12 +1,11 @@
 """A frame's boxes and pixels, as messages to the PC."""
 
-# pyright: reportAttributeAccessIssue=false, reportMissingImports=false
+# pyright: reportAttributeAccessIssue=false, reportMissingImports=false, reportCallIssue=false
 
 from struct import pack
 from time import ticks_diff, ticks_ms
 
 import uc_wire as wire
-import ucpixels
 from uc_link import link
 
 _PIECE = 768  # about this many pixels go in a message
@@ -14,13 +13,20 @@ _MOST_FACTOR = 16
 
 
 class Reporter:
-    def __init__(self, width: int, height: int, tracking: bool) -> None:
+    def __init__(self, width: int, height: int, tracking: bool, shrink: object) -> None:
+        self._shrink = shrink  # from ucpixels, once that has been checked
         self._width, self._height, self._tracking = width, height, tracking
         self._unsent = 0
         self._pictured = None  # when the last picture was finished, while pictures are wanted
 
     def send(
-        self, frame: int, pixels: bytes, models: list, capture_us: int, detect_us: int, lost: int
+        self,
+        frame: int,
+        pixels: bytes | bytearray,
+        models: list,
+        capture_us: int,
+        detect_us: int,
+        lost: int,
     ) -> None:
         message = pack(
             wire.FRAME_HEAD, wire.FRAME, frame, self._width, self._height, ticks_ms(),
@@ -51,7 +57,7 @@ class Reporter:
         for top in range(0, rows, step):
             count = min(step, rows - top)
             strip = bytearray(count * columns)
-            ucpixels.shrink(pixels[top * factor * width :], width, count * factor, factor, strip)
+            self._shrink(pixels[top * factor * width :], width, count * factor, factor, strip)
             head = pack(wire.PICTURE_HEAD, wire.PICTURE, frame, columns, rows, top * columns)
             if not link.send(head + strip):
                 return

@@ -1,16 +1,13 @@
-"""The detector app, and a library for your own loop:
+"""The detector app, and a library for your own loop: ucapp.App().run(on_frame)."""
 
-def on_frame(boxes):  # [(x, y, w, h, score), ...], best first
-    ...
+from uc_heap import Tidy
 
-ucapp.App().run(on_frame)
-"""
+with Tidy():
+    import uc_update
 
-import uc_update
+    # Before the rest is loaded, because an update that lost power may have replaced only a part.
+    uc_update.finish()
 
-# Before anything else is loaded, because an update that lost power may have replaced only a part.
-uc_update.finish()
-
-from uc_loop import App, main  # noqa: E402
+    from uc_loop import App, main
 
 __all__ = ["App", "main"]

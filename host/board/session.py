@@ -120,6 +120,11 @@ class Session:
             raise UcascadeError(f"{self.port.name}: {error}") from error
 
     def _start_server(self) -> None:
+        # As in firmware/app/uc_heap.py, and for the whole session.
+        self._repl.ask(
+            "import gc;getattr(gc,'threshold',abs)(gc.mem_free()//50);print('tidy')",
+            rb"OKtidy\s*\x04\x04>",
+        )
         text = condensed("uc_wire", "uc_server") + b"\nserve()"
         for start in range(0, len(text), _TYPED):
             end = start + _TYPED

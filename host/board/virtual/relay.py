@@ -43,13 +43,14 @@ class VirtualBoard:
         self._blocked_since: float | None = None
         self._interrupted_at = 0.0
         self._failure: Exception | None = None
+        self._stopped = threading.Event()
         self._processor = self._boot(run_main=True)
         self._thread = threading.Thread(target=self._relay, daemon=True)
         self._thread.start()
 
     def wait(self) -> None:
         """Return when the board is closed, or raise what stopped it."""
-        self._thread.join()
+        self._stopped.wait()  # a join that Ctrl-C interrupts can mark the thread as ended
         if self._failure:
             raise self._failure
 
@@ -91,6 +92,8 @@ class VirtualBoard:
                 self._reboot(status)
         except (UcascadeError, OSError) as error:
             self._failure = error
+        finally:
+            self._stopped.set()
 
     def _reboot(self, status: int) -> None:
         """The interpreter ends where a board would reset."""

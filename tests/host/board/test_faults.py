@@ -139,6 +139,15 @@ def test_low_memory_is_found_before_copying_and_the_advice_works():
         flash(board.port, frame=(int(width), int(height)))
 
 
+def test_flash_itself_leaves_the_heap_in_one_piece():
+    def measure(session, _):
+        return session.call("largest_block", 450_000), session.evaluate("gc.mem_free()")
+
+    with virtual_board(memory=450_000) as board:
+        largest, free = on_board(board.port, measure)
+    assert largest > 0.8 * free
+
+
 def test_one_buffer_is_advised_when_two_do_not_fit():
     camera = CameraPlan("double", "", {}, frames=((640, 480),), most_buffers=2)
     wanted = bundle.Request(frame=(640, 480), buffers=2)

@@ -100,6 +100,12 @@ class Stage(Part):
         require(self.moves.leaves.shape[2] == 4, "a moving tree does not have four outputs")
         require_array("floors", self.floors, (len(self.scores),), -20000, 20000)
 
+    def cut(self, length: int, raised: int = 0) -> "Stage":
+        """With at most this many scoring trees, and its floors raised."""
+        scores = Forest(nodes=self.scores.nodes[:length], leaves=self.scores.leaves[:length])
+        floors = (self.floors[:length].astype(np.int64) + raised).clip(-20000, 20000)
+        return Stage(scores=scores, floors=floors, moves=self.moves, fine=self.fine)
+
 
 class Judge(Part):
     """A network with one hidden layer, on histograms of gradient direction in a grid of cells.
@@ -204,12 +210,11 @@ class Trees(Part, tag="trees", tag_field="family"):
 
     def stages_of(self, preset: Preset) -> list[Stage]:
         """The stages as this preset runs them: with its floors, and cut to its length."""
-        tuning = Tuning.of(preset)
-        stages = []
-        for index, stage in enumerate(self.stages):
-            keep = tuning.length if index == len(self.stages) - 1 else None
-            raised = stage.floors[:keep].astype(np.int32) + (tuning.tail if index else tuning.head)
-            scores = Forest(nodes=stage.scores.nodes[:keep], leaves=stage.scores.leaves[:keep])
-            floors = raised.clip(-20000, 20000)
-            stages.append(Stage(scores=scores, floors=floors, moves=stage.moves, fine=stage.fine))
-        return stages
+        tuning, last = Tuning.of(preset), len(self.stages) - 1
+        return [
+            stage.cut(
+                tuning.length if index == last else len(stage.scores),
+                tuning.tail if index else tuning.head,
+            )
+            for index, stage in enumerate(self.stages)
+        ]

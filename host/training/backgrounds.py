@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from PIL import Image
 
 from . import warp
 
@@ -44,18 +43,22 @@ class Backdrop:
 
     def varied(self, rng: np.random.Generator) -> "Backdrop":
         """Turned, rescaled and relit, so that each use brings new windows."""
-        pixels, every = self.pixels, np.vstack([self.boxes, self.ignore])
-        if rng.random() < 0.25:
-            pixels, every = pixels.T, every[:, [1, 0, 3, 2]]
-        for axis, chance in ((0, 0.5), (1, 0.25)):
-            if rng.random() < chance:
-                pixels = np.flip(pixels, 1 - axis)
-                every[:, axis] = pixels.shape[1 - axis] - every[:, axis] - every[:, 2 + axis]
-        zoom = np.exp(rng.uniform(-0.4, 0.3) + rng.normal(0, 0.08, 2))
-        size = np.maximum(np.round(zoom * pixels.shape[::-1]), 2).astype(int)
-        every = every * np.tile(size / pixels.shape[::-1], 2)
-        resized = Image.fromarray(pixels).resize(tuple(size.tolist()), Image.Resampling.BILINEAR)
-        plane = np.asarray(resized).astype(np.float32)
+        every = np.vstack([self.boxes, self.ignore])
+        # Boxes stay boxes under quarter turns only, so only empty frames are also tilted.
+        angle = rng.choice([0, 0, 0, 1, 2, 3]) * np.pi / 2
+        angle += rng.normal(0, 0.25) * (not len(every) and rng.random() < 0.5)
+        zoom = np.exp(rng.uniform(-0.45, 0.35) + rng.normal(0, 0.1, 2)) * [rng.choice([-1, 1]), 1]
+        turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) * zoom
+        size = np.array(self.pixels.shape[::-1])
+        new_size = np.maximum(np.round(np.hypot(*(turn * size).T)), 2).astype(int)
+        centres = (every[:, :2] + every[:, 2:] / 2 - size / 2) @ turn.T + new_size / 2
+        sizes = every[:, 2:] @ np.abs(turn).T
+        every = np.hstack([centres - sizes / 2, sizes])
+        back = np.linalg.inv(turn)
+        to_source = np.column_stack([back, (size - 1) / 2 - back @ (new_size - 1) / 2])
+        plane = np.empty(new_size[::-1], np.float32)
+        seen = np.array([0, 0, *new_size], np.float32)
+        warp.sample(self.pixels, to_source.ravel().astype(np.float32), seen, plane)
         if rng.random() < 0.1:
             plane = 255 - plane
         out = np.empty(plane.shape, np.uint8)

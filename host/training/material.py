@@ -181,8 +181,8 @@ def _digest(example: Example, cutout_size: int, backdrop_area: float) -> _Digest
     # An image that its object fills has no background to give.
     if backdrop_area and not any(box[2] * box[3] > 0.9 * area for box in example.boxes):
         zoom = min((backdrop_area / area) ** 0.5, 1)
-        size = max(round(example.size[0] * zoom), 1), max(round(example.size[1] * zoom), 1)
-        pixels = np.asarray(image.resize(size, Image.Resampling.HAMMING, reducing_gap=2))
+        size = max(round(example.size[0] * zoom), 2), max(round(example.size[1] * zoom), 2)
+        pixels = np.array(image.resize(size, Image.Resampling.HAMMING, reducing_gap=2))
         backdrop = Backdrop(pixels, example.boxes * zoom, example.ignore * zoom)
     share = min((2 * FRAME_AREA / area) ** 0.5, 1)
     return _Digested(cutouts, backdrop, splitting.thumbnail(image), share)

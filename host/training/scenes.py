@@ -30,7 +30,7 @@ def scene(rng: np.random.Generator) -> np.ndarray:
     inward = np.sign(100 - corners) * rng.uniform(0, 70, 8) * rng.random()
     quad = tuple((corners + inward).tolist())
     image = image.filter(ImageFilter.BoxBlur(rng.uniform(0.2, 0.9)))
-    return np.asarray(
+    return np.array(
         image.transform((320, 240), Image.Transform.QUAD, quad, Image.Resampling.BILINEAR)
     )
 

@@ -58,7 +58,7 @@ def _mirrored(at: float, last: float) -> float:
 
 
 @numba.njit(cache=True, nogil=True)
-def _sample(source: np.ndarray, to_source: np.ndarray, seen: np.ndarray, out: np.ndarray) -> None:
+def sample(source: np.ndarray, to_source: np.ndarray, seen: np.ndarray, out: np.ndarray) -> None:
     """Bilinear, and mirrored past the source's edge. Outside `seen` (left, top, right, bottom)
     the edge repeats, as it does where the scanner reads past a frame."""
     flat, stride = source.ravel(), np.uint32(source.shape[1])
@@ -101,9 +101,9 @@ def paint(
     for index in range(len(tiles)):
         start, height, width = places[index]
         end = start + height * width
-        _sample(pixels[start:end].reshape(height, width), to_source[index], seen[index], plane)
+        sample(pixels[start:end].reshape(height, width), to_source[index], seen[index], plane)
         if len(masks):
-            _sample(masks[start:end].reshape(height, width), to_source[index], seen[index], cover)
+            sample(masks[start:end].reshape(height, width), to_source[index], seen[index], cover)
             for y in range(plane.shape[0]):
                 for x in range(plane.shape[1]):
                     behind = np.float32(tiles[index, y, x])

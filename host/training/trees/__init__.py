@@ -1,1 +1,65 @@
+"""`--method trees`: boosted trees that steer their window, and a judge."""
 
+import functools
+
+import numpy as np
+from msgspec.structs import replace
+
+from ....cascades.model import Model
+from ....cascades.trees import Forest, Judge, Stage, Trees
+from ..budget import DEFAULTS
+from ..job import Job
+from .judges import train_judges
+from .layout import Layout
+from .recipes import plan_for
+from .samples import Source
+from .stages import train_stage
+from .tuning import Tuner
+
+CUTOUT_SIZE = 48
+
+SETTINGS = {"effort": (1.0, 0.01, 2.0, "how many samples are drawn, as a multiple of the usual")}
+
+_REACH = 0.115  # how far from its object, as a share of its size, a first window may be
+_SHARES = (0.04, 0.1, 0.17, 0.24, 0.45, 0.82, 0.92)  # of the time, after each part
+
+
+def train(job: Job) -> Model:
+    layout, plan = Layout.of(job.material), plan_for(job.material, job.settings["effort"])
+    empty = Stage(
+        scores=Forest.empty(1), floors=np.zeros(0, int), moves=Forest.empty(4), fine=False
+    )
+    blank = Trees(coarse=layout.grid(16, 24), fine=layout.grid(26, 40), stages=(empty,))
+    source = Source(job, layout, blank, _REACH)
+
+    def report(part: int, share: float, doing: str) -> None:
+        job.progress.reach(_SHARES[part] + share * (_SHARES[part + 1] - _SHARES[part]), doing)
+
+    stages: list[Stage] = []
+    for part, recipe in enumerate(plan.stages):
+        make = functools.partial(
+            train_stage, source, stages, recipe, functools.partial(report, part)
+        )
+        stages.append(job.checkpoint(f"stage {part}", Stage, make))
+    judges = job.checkpoint(
+        "the judge",
+        tuple[Judge, ...],
+        lambda: train_judges(
+            source, stages, plan.judges, plan.appetite, functools.partial(report, 4)
+        ),
+    )
+    trees = replace(blank, stages=tuple(stages), judges=judges)
+
+    count = sum(len(stage.scores) for stage in stages)
+    job.stop_reason = (
+        f"{count} trees leave few enough false windows for the judge"
+        if len(stages[-1].scores) < plan.stages[-1].trees
+        else f"{count} trees are the most that {len(job.material.train.cutouts):,} objects can bear"
+    )
+    tuner = Tuner(trees, layout, job.validation(layout.min_size), job.material.real_frames > 2000)
+    budgets = {**DEFAULTS, "balanced": job.budget or DEFAULTS["balanced"]}
+    presets = {}
+    for name, budget in budgets.items():
+        report(5, len(presets) / len(budgets), f"fitting `{name}` to its budget")
+        presets[name] = tuner.preset(budget)
+    return Model(name=job.name, classifier=trees, presets=presets, min_size=layout.min_size)

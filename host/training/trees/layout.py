@@ -32,30 +32,24 @@ class Layout:
         """The width and height of the window whose area is 1."""
         return math.sqrt(self.aspect), 1 / math.sqrt(self.aspect)
 
-    def _extent(self) -> tuple[float, float]:
-        width, height = self.unit
-        border = 2 * self.margin * min(width, height)
-        return width + border, height + border
-
     def grid(self, points: int, most: int) -> Grid:
         """About `points` squared points, as far apart across as down, and `most` to a line."""
-        width, height = self._extent()
-        ratio = math.sqrt(width / height)
-        return self._grid(min(round(points * ratio), most), min(round(points / ratio), most), 0)
+        return self._grid(points, most, self.margin, 1, 0)
 
-    def judge_grid(self, cells: int) -> Grid:
-        width, height = self._extent()
-        ratio, most = math.sqrt(width / height), (MAX_LINES - 2) // CELL
-        columns, rows = (min(round(cells * factor), most) for factor in (ratio, 1 / ratio))
-        return self._grid(columns * CELL, rows * CELL, 2)
+    def judge_grid(self, cells: int, margin: float) -> Grid:
+        """About `cells` squared cells, seeing at most this margin."""
+        return self._grid(cells, (MAX_LINES - 2) // CELL, min(margin, self.margin), CELL, 2)
 
-    def _grid(self, columns: int, rows: int, extra: int) -> Grid:
-        (width, height), (unit_width, unit_height) = self._extent(), self.unit
+    def _grid(self, count: int, most: int, margin: float, points: int, extra: int) -> Grid:
+        width, height = self.unit
+        seen_x, seen_y = (side + 2 * margin * min(width, height) for side in (width, height))
+        ratio = math.sqrt(seen_x / seen_y)
+        columns, rows = (points * min(round(count * each), most) for each in (ratio, 1 / ratio))
         return Grid(
             columns=columns + extra,
             rows=rows + extra,
-            pitch_x=round(PITCH_ONE * width / unit_width / columns),
-            pitch_y=round(PITCH_ONE * height / unit_height / rows),
+            pitch_x=round(PITCH_ONE * seen_x / width / columns),
+            pitch_y=round(PITCH_ONE * seen_y / height / rows),
         )
 
     @property

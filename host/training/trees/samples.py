@@ -52,7 +52,7 @@ class Source:
         new = Trees(coarse=trees.coarse, fine=trees.fine, stages=tuple(stages), judges=judges)
         return replace(self, trees=new)
 
-    def _scanner(self, scales: tuple[Scale, ...]) -> Scanner:
+    def scanner(self, scales: tuple[Scale, ...]) -> Scanner:
         preset = Preset(scales=scales, threshold=0, tuning={"judge": len(self.trees.judges) - 1})
         presets = dict.fromkeys(PRESETS, preset)
         return Scanner(
@@ -67,7 +67,7 @@ class Source:
         self, purpose: str, read: Reader, count: int, frames: float
     ) -> tuple[Pool, float]:
         """Up to `count` from at most so many frames, and how many there are in a frame."""
-        scanner = self._scanner(self.layout.scales(_STRIDE))
+        scanner = self.scanner(self.layout.scales(_STRIDE))
         mined = mine(self.job, purpose, scanner, lambda *a: read(scanner, *a), count, frames)
         return Pool(
             mined.samples, self._sums(mined.hits), np.zeros((len(mined.hits), 4))
@@ -76,7 +76,7 @@ class Source:
     def positives(self, purpose: str, read: Reader, half: Half, count: int, windows: int) -> Pool:
         """What passes of `count` windows, `windows` of them on each jittered picture."""
         scales = self.layout.scales(0)
-        scanner, rng = self._scanner(scales), self.job.rng(purpose)
+        scanner, rng = self.scanner(scales), self.job.rng(purpose)
         pictures = -(-count // windows)
         rounds = -(-pictures // len(half.cutouts))
         picks = np.concatenate([rng.permutation(len(half.cutouts)) for _ in range(rounds)])[

@@ -1,0 +1,83 @@
+"""Training a judge on the windows that the trees let through."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from ....cascades.trees import CELL, DIRECTIONS, Judge, Stage
+from . import network
+from .samples import Pool, Reader, Source
+
+_LENIENCE = 200  # the floors are this much lower for positives, so that it sees the hard ones too
+
+
+@dataclass(frozen=True)
+class JudgeRecipe:
+    cells: int  # along a side of a square window
+    margin: float
+    schedule: network.Schedule
+
+
+@dataclass(frozen=True)
+class Appetite:
+    """How many samples the judges get."""
+
+    positives: int
+    negatives: int
+    frames: int  # the most that are scanned for negatives
+    length: int  # trees of the last stage that negatives must pass
+
+
+def train_judges(
+    source: Source,
+    stages: list[Stage],
+    recipes: list[JudgeRecipe],
+    appetite: Appetite,
+    report: Callable[[float, str], None],
+) -> tuple[Judge, ...]:
+    job, layout = source.job, source.layout
+    grids = [layout.judge_grid(recipe.cells, recipe.margin) for recipe in recipes]
+    sizes = [(grid.columns // CELL) * (grid.rows // CELL) * DIRECTIONS for grid in grids]
+    blanks = [
+        network.Network(size, 4, np.zeros(size), job.rng()).judge(grid, layout.judge_span)
+        for grid, size in zip(grids, sizes, strict=True)
+    ]
+    readers = [source.with_stages(stages, blank).scanner(layout.scales(1)) for blank in blanks]
+    read: Reader = lambda _, *where: np.hstack(  # noqa: E731
+        [reader.read("features", *where, size) for reader, size in zip(readers, sizes, strict=True)]
+    )
+
+    report(0, "drawing objects for the judge")
+    cut = [*stages[:-1], stages[-1].cut(appetite.length)]
+    lenient = [replace(stage, floors=stage.floors - _LENIENCE) for stage in cut[:-1]]
+    # A third have had only their first move, so that the judge forgives a box that is a little off.
+    objects = Pool.joined([
+        source.with_stages(lenient[:length]).positives(f"judge {length}", read, job.material.train, count, 1)
+        for length, count in ((len(lenient), appetite.positives * 2 // 3), (2, appetite.positives // 3))
+    ])  # fmt: skip
+    report(0.15, "mining negatives for the judge")
+    others, _ = source.with_stages(cut).negatives(
+        "judge", read, appetite.negatives, appetite.frames
+    )
+    if len(others) < appetite.negatives // 4:
+        # The trees alone nearly suffice; the judge must still know what background looks like.
+        easy, _ = source.with_stages(lenient).negatives("easy", read, appetite.negatives // 4, 400)
+        others = Pool.joined([others, easy])
+
+    def fit(index: int) -> Judge:
+        columns = slice(sum(sizes[:index]), sum(sizes[: index + 1]))
+        pools = (
+            Pool(pool.samples[:, columns], pool.sums, pool.misses) for pool in (objects, others)
+        )
+        last = index == len(recipes) - 1
+
+        def progress(share: float) -> None:
+            if last:
+                report(0.5 + share / 2, "training the judge")
+
+        fitted = network.fit(*pools, recipes[index].schedule, job.rng("judge", index), progress)
+        return fitted.judge(grids[index], layout.judge_span)
+
+    return tuple(job.map(fit, range(len(recipes))))

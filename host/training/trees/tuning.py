@@ -1,0 +1,117 @@
+"""Fitting a preset to a budget: the strides, floors and length that find the most for the cost."""
+
+import bisect
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import asdict, replace
+
+from ....cascades.model import Model
+from ....cascades.presets import Merge, Preset
+from ....cascades.scan import PRESETS, Scan
+from ....cascades.trees import Trees, Tuning
+from ....codegen.library import Scanner
+from ....codegen.tables import build_tables
+from ..budget import Budget
+from ..finishing import MODULE_GLUE
+from ..validation import Validation
+from .layout import Layout
+from .network import SCORE_UNIT
+
+EVEN_ODDS = 7 * SCORE_UNIT
+"""The score of a box that the judge cannot decide on. One 7 units of log odds lower is dropped."""
+
+_STRIDES = (0.08, 0.1, 0.125, 0.15, 0.175, 0.2, 0.23, 0.26, 0.3, 0.35, 0.42)
+_RAISES = range(-64, 257, 4)  # of the first stage's floors
+_SPARE = 0.88  # of the budget is aimed at: real frames can be busier than the held-out ones
+_CODE_BYTES = 9000  # of the scanner on a Cortex-M0+ ...
+_HEAD_NODE_BYTES = 30  # ... and of each node that is written out
+_RICH = 5e6  # instructions from which the largest judge is worth its cost
+
+
+@dataclass(frozen=True)
+class Tuner:
+    trees: Trees
+    layout: Layout
+    validation: Validation
+    trusting: bool  # whether there is enough real background to tell what no background scores
+
+    def _model(self, stride: float, tuning: Tuning, pooled: bool = True) -> Model:
+        scales, merge = self.layout.scales(stride), Merge(pooled=pooled)
+        preset = Preset(scales=scales, threshold=0, merge=merge, tuning=asdict(tuning))
+        presets = dict.fromkeys(PRESETS, preset)
+        return Model(
+            name="draft", classifier=self.trees, presets=presets, min_size=self.layout.min_size
+        )
+
+    def _scanner(self, stride: float, tuning: Tuning, pooled: bool = True) -> Scanner:
+        return Scanner(self._model(stride, tuning, pooled), Scan())
+
+    def _size(self, tuning: Tuning) -> int:
+        tables = build_tables(self._model(0.2, tuning), PRESETS[0])
+        code = _CODE_BYTES + _HEAD_NODE_BYTES * self.trees.stages[0].scores.nodes[..., 0].size
+        data = 4 * len(tables.words) + 2 * len(tables.halves) + len(tables.bytes)
+        return code + MODULE_GLUE + data + self._scanner(0.2, tuning).workspace_size(320, 240)
+
+    def _fitting(self, budget: Budget) -> Tuning:
+        """The judge and the length that fit in the memory."""
+        tuning = Tuning(judge=0, length=1, bias=EVEN_ODDS, best_gain=40, total_gain=8)
+        if budget.instructions >= _RICH:
+            large = replace(tuning, judge=len(self.trees.judges) - 1, passes=2)
+            tuning = large if self._size(replace(large, length=40)) <= budget.size else tuning
+        lengths = range(1, max(len(self.trees.stages[-1].scores), 1) + 1)
+        fit = bisect.bisect(
+            lengths, budget.size, key=lambda n: self._size(replace(tuning, length=n))
+        )
+        return replace(tuning, length=max(fit, min(len(lengths), 8)))
+
+    def _with_short_cuts(self, tuning: Tuning, budget: Budget) -> Tuning:
+        """Scores that background seldom reaches, from which an object needs no more work."""
+        validation, alone = self.validation, replace(tuning, judge=-1)
+        best = validation.false_scores(self._scanner(0.2, alone, pooled=False))
+        lean = (2.8e6 / budget.instructions) ** 1.5
+        tuning = replace(
+            tuning, sure=int(max(validation.threshold(best, 0.02), 150) * 2 / lean**0.4)
+        )
+        if not self.trusting or budget.instructions >= _RICH:
+            return tuning
+        trust = max(validation.threshold(best, 0.003 * lean), 100)
+        return replace(tuning, trust=trust, trusted_score=5 * SCORE_UNIT)
+
+    def preset(self, budget: Budget) -> Preset:
+        """The best preset within the budget, or the cheapest if none is."""
+        validation, goal = self.validation, _SPARE * budget.instructions
+        base = self._with_short_cuts(self._fitting(budget), budget)
+
+        def raised(head: int, extra: int) -> Tuning:
+            tail = head // 2 + extra
+            # Hits' scores count from the last floor, and the short cuts are to stay where they are.
+            sure, trust = (
+                max(base.sure - 2 * tail, 1),
+                min(max(base.trust - tail, 1), Tuning().trust),
+            )
+            return replace(base, head=head, tail=tail, sure=sure, trust=trust)
+
+        def least_raise(stride: float, extra: int) -> int:
+            def saving(head: int) -> float:
+                return -validation.work(self._scanner(stride, raised(head, extra)))
+
+            return bisect.bisect_left(_RAISES, -goal, key=saving)
+
+        # The densest stride that fits with the floors as trained, and those next to it.
+        start = bisect.bisect_left(
+            _STRIDES, -goal, key=lambda stride: -validation.work(self._scanner(stride, base))
+        )
+        start = min(start, _STRIDES.index(0.3))
+        options = [
+            (stride, raised(_RAISES[index], extra))
+            for stride in _STRIDES[max(start - 2, 0) : start + 2]
+            for extra in (-30, 0, 30, 70)[: 4 if goal < 2e6 else 3]
+            if (index := least_raise(stride, extra)) < len(_RAISES)
+        ] or [(_STRIDES[-1], raised(_RAISES[-1], 70))]
+
+        def merit(option: tuple[float, Tuning]) -> float:
+            scores = validation.object_scores(self._scanner(*option))
+            return float(np.clip((scores - EVEN_ODDS) / (4 * SCORE_UNIT) + 0.5, 0, 1).mean())
+
+        return self._model(*max(options, key=merit)).presets[PRESETS[0]]

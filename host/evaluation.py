@@ -64,7 +64,7 @@ def match(
     if len(truth):
         fits = rule(found, truth)
         order = np.argsort(-rows[:, 4], kind="stable")
-        for index in order[(fits >= 0).any(1)[order]]:
+        for index in order[fits[order].max(1) >= 0]:
             best = fits[index].argmax()
             if fits[index, best] >= 0:
                 result[index] = best

@@ -29,9 +29,10 @@ class Frame(NamedTuple):
         return self.file if self.number is None else f"{self.file}#{self.number}"
 
 
-def find_inputs(inputs: Sequence[str | Path]) -> list[str]:
+def find_inputs(inputs: str | Path | Sequence[str | Path]) -> list[str]:
     """The files that are named, and the images and videos below the folders."""
-    return find_files(inputs, IMAGE_SUFFIXES | VIDEO_SUFFIXES)
+    paths = [inputs] if isinstance(inputs, str | Path) else inputs
+    return find_files(paths, IMAGE_SUFFIXES | VIDEO_SUFFIXES)
 
 
 def frames_of(file: str) -> Iterator[Frame]:
@@ -43,7 +44,7 @@ def frames_of(file: str) -> Iterator[Frame]:
         yield Frame(file, None, functools.partial(read_gray, file))
 
 
-def frames(inputs: Sequence[str | Path]) -> Iterator[tuple[str, np.ndarray]]:
+def frames(inputs: str | Path | Sequence[str | Path]) -> Iterator[tuple[str, np.ndarray]]:
     """Each frame's name and grey pixels, decoded when asked for. A video's are FILE#0, FILE#1..."""
     files = find_inputs(inputs)
     return ((frame.name, frame.read()) for file in files for frame in frames_of(file))
@@ -51,6 +52,7 @@ def frames(inputs: Sequence[str | Path]) -> Iterator[tuple[str, np.ndarray]]:
 
 def _decode(file: str) -> Iterator[np.ndarray]:
     import av  # slow to import, and most runs have no video
+    from av.error import FFmpegError
     from av.video.reformatter import VideoReformatter
 
     count = 0
@@ -73,7 +75,7 @@ def _decode(file: str) -> Iterator[np.ndarray]:
                 gray = converter.reformat(frame, format="gray").to_ndarray()
                 yield np.ascontiguousarray(np.rot90(gray, round(frame.rotation / 90)))
                 count += 1
-    except av.FFmpegError as error:
+    except FFmpegError as error:
         where = f" after frame {count - 1}" if count else ""
         raise UcascadeError(f"{file}: cannot read the video{where}: {error.strerror}") from error
     if not count:

@@ -7,6 +7,7 @@ import click
 from tqdm import tqdm
 
 from ..cascades import storage
+from ..cascades.errors import UcascadeError
 from ..cascades.scan import Scan
 from ..codegen.library import Scanner
 from ..host import datasets
@@ -34,6 +35,8 @@ def command(
     DATA is anything that `train` reads; if it has a test split, only that is used. Recall at each
     count of false positives, and AP, take every box from score 0 up, or from --threshold.
     """
+    if report and report.exists() and report.suffix.lower() not in (".html", ".htm"):
+        raise UcascadeError(f"{report}: it exists and is not an .html file, so it is left alone")
     loaded = storage.load(model)
     examples = datasets.load(data, class_name, prefer_test=True)
     scanner = Scanner(loaded, dataclasses.replace(scan, threshold=scan.threshold or 0))

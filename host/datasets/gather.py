@@ -12,6 +12,7 @@ from .source import Source
 
 # Where two formats label one image, the earlier counts: it can say more.
 _READERS = (table, coco, edge_impulse, voc, yolo, opencv)
+_HELD_OUT: list[Split | None] = [None, "train", "valid", "test"]  # from least to most
 
 
 def gather(
@@ -79,7 +80,7 @@ def merge(entries: list[Entry], notes: Notes) -> list[Entry]:
             continue
         if first.split and entry.split and first.split != entry.split:
             notes.add("{images} in two splits, kept in the one that is held out", entry.image)
-        first.split = max(first.split, entry.split, key=[None, "train", "valid", "test"].index)
+        first.split = _HELD_OUT[max(map(_HELD_OUT.index, (first.split, entry.split)))]
         first.problems += entry.problems
         if not first.labels:
             first.labels, first.fractions = entry.labels, entry.fractions

@@ -48,7 +48,7 @@ def load(
     unused: set[str] = (
         set()
     )  # the images of a set whose test split is preferred, but for that split
-    for path in map(os.fspath, paths):
+    for path in map(str, paths):
         if not os.path.exists(path):
             raise UcascadeError(f"{path}: no such file or folder")
         zipped = suffix_of(path) == ".zip" and os.path.isfile(path)

@@ -10,6 +10,7 @@ from ...cascades.errors import UcascadeError
 from ..images import Header, read_header, read_mask
 from .classes import key_of
 from .example import Example
+from .formats import pictures
 from .labels import Entry, Problem
 from .notes import Notes
 
@@ -81,7 +82,7 @@ def _in_pixels(boxes: np.ndarray, entry: Entry, header: Header, notes: Notes) ->
     if (
         header.orientation > 1
         and not (sideways and seen is not None)
-        and entry.format != "pictures"
+        and entry.format != pictures.NAME
     ):
         kind = (
             "{images} with an EXIF rotation, taken as labelled upright: see the crops in --report"

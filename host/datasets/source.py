@@ -17,11 +17,19 @@ def stem_of(file: str) -> str:
     return os.path.splitext(os.path.basename(file))[0]
 
 
+def _tidy(path: str) -> str:
+    """The path in normal form. After a link, `..` is not the folder that the text suggests."""
+    short = os.path.normpath(path)
+    if os.pardir in path and os.path.realpath(short) != os.path.realpath(path):
+        return os.path.realpath(path)
+    return short
+
+
 class Source:
     """A folder, or one file and the folder that it is in."""
 
     def __init__(self, path: str, notes: Notes) -> None:
-        self.path = os.path.normpath(path)
+        self.path = path = _tidy(path)
         self.is_folder = os.path.isdir(path)
         root = self.path if self.is_folder else os.path.dirname(self.path)
         self.root = "" if root == os.curdir else root  # so that joining gives normal paths
@@ -54,7 +62,7 @@ class Source:
         """
         for folder in folders:
             if os.path.isfile(path := os.path.join(folder, name)):
-                return os.path.normpath(path)
+                return _tidy(path)
         portable = name.strip().replace("\\", "/")
         parts = [part for part in portable.split("/") if part not in ("", ".")]
         foreign = _ABSOLUTE.match(portable)
@@ -80,12 +88,12 @@ class Source:
         """The existing path with these parts, as Windows and macOS would match them."""
         for part in parts:
             if part != "..":
-                names = self._listing(folder).get(fold(part), [])
+                names = self.listing(folder).get(fold(part), [])
                 if part not in names and len(names) != 1:
                     return None
                 part = part if part in names else names[0]
             folder = os.path.join(folder, part)
-        return os.path.normpath(folder)
+        return _tidy(folder)
 
     def images_with_stem(self, stem: str) -> list[str]:
         return self._stems.get(fold(stem), [])
@@ -97,7 +105,8 @@ class Source:
             stems[fold(stem_of(image))].append(image)
         return stems
 
-    def _listing(self, folder: str) -> dict[str, list[str]]:
+    def listing(self, folder: str) -> dict[str, list[str]]:
+        """The names in a folder, by their folded form."""
         if folder not in self._listings:
             listing = self._listings[folder] = defaultdict(list)
             try:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...cascades.model import Model
 from ...cascades.scan import Scan
+from ...codegen.sources import SCANNER
 from ..datasets.example import Example
 from ..emulation import Measurement, measure
 from ..images import fit
@@ -15,17 +16,19 @@ from .pictures import spread
 _FRAMES = 4
 _WIDTH, _HEIGHT = 320, 240
 
-# In the order of the scan. A C function belongs to the first stage whose pattern is in its name.
+# In the order of the scan. A C function belongs to the first stage whose pattern is found in
+# FILE/FUNCTION, where FILE is the scanner's file that defines it, if any.
 _STAGES = {
-    "Shrinking the frame": "halve|pyramid",
-    "Integral images": "_band_",
-    "Gradient histograms": "bhog_(sample|vote|close|make|open)",
-    "First tests, on every window": "sweep|_rows?$(?<!blend_row)|gate",
-    "Later tests, on the windows that pass": "stage|trees|move|grid|haar|lbp|bhog",
-    "Judging the candidates": "judge|blend|patch|histogram|describe|weigh",
-    "Merging boxes": "hit|group|merge",
+    "Shrinking the frame": "^pyramid/",
+    "Integral images": "^band/",
+    "Gradient histograms": "^bhog_blocks/",
+    "First tests, on every window": "^/.*_sweep|^(trees|haar|lbp|bhog)/.*(sweep|row|gate|head)",
+    "Later tests, on the windows that pass": "^(trees|forest|window|haar|lbp|layers|bhog)/",
+    "Judging the candidates": "^judge/",
+    "Merging boxes": "^groups/",
     "Set-up and the rest": "",
 }
+_DEFINITION = re.compile(r"^(?:static|UC_[A-Z]+) [^(;=]*?(\w+)\(", re.MULTILINE)
 
 
 class Stage(NamedTuple):
@@ -44,8 +47,14 @@ class Cost(NamedTuple):
 
 def by_stage(profile: dict[str, float]) -> list[Stage]:
     functions: dict[str, list[str]] = {stage: [] for stage in _STAGES}
+    files = {
+        function: file.stem
+        for file in SCANNER.glob("*.h")
+        for function in _DEFINITION.findall(file.read_text(encoding="utf-8"))
+    }
     for function in profile:
-        stage = next(stage for stage, pattern in _STAGES.items() if re.search(pattern, function))
+        name = f"{files.get(function, '')}/{function}"
+        stage = next(stage for stage, pattern in _STAGES.items() if re.search(pattern, name))
         functions[stage].append(function)
     return [
         Stage(stage, sum(profile[name] for name in names), names)

@@ -43,7 +43,8 @@ def crops_of(examples: Sequence[Example], aspect: float, most: int) -> list[np.n
     """Labelled objects, each stretched to the window's shape."""
     width, height = (max(round((_CROP_AREA * ratio) ** 0.5), 1) for ratio in (aspect, 1 / aspect))
     objects = [(example, box) for example in examples for box in example.boxes.tolist()]
-    return [np.asarray(_cut(*pick, (width, height))) for pick in spread(objects, most)]
+    chosen = spread(objects, most)
+    return [np.asarray(_cut(example, box, (width, height))) for example, box in chosen]
 
 
 def close_up(mistake: Mistake) -> str:

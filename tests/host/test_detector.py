@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -7,9 +8,11 @@ import ucascade
 from PIL import Image
 from ucascade.cascades.scan import Scan
 from ucascade.codegen.header import emit_header
-from ucascade.host import reference
+from ucascade.host import demo, reference
 
+from ..conftest import ROOT
 from ..models import blobs, random_trees
+from .test_video import write_video
 
 FRAME = blobs(0, 96, 64)
 
@@ -67,3 +70,14 @@ def test_emit_bakes_the_settings_in(detector, tmp_path):
     path = detector.emit(tmp_path / "out", threshold=77)
     assert path == tmp_path / "out/toy.h"
     assert path.read_text(encoding="utf-8") == emit_header(detector.model, Scan(threshold=77))
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Image.fromarray(demo.portrait()).save("photo.jpg")
+    write_video("clip.mp4", [next(demo.frames())] * 2, "mpeg4", "yuv420p")
+    manual = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+    exec("".join(re.findall(r"(?s)```python\n(.*?)```", manual)), {})
+    printed = capsys.readouterr().out
+    assert "there may be more" in printed and "clip.mp4#1 1 " in printed
+    assert (tmp_path / "out/face.h").exists() and ucascade.load("copy.ucm").name == "face"

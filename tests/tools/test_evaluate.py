@@ -55,3 +55,8 @@ def test_a_threshold_cuts_the_curves(cli, case):
 def test_classes_are_listed(cli, case):
     done = cli("eval", "toy", ".", cwd=case[0], check=False)
     assert done.returncode and "table (1 box)" in done.stderr
+
+
+def test_the_report_never_replaces_the_labels(cli, case):
+    done = cli("eval", "toy", ".", "--report", "boxes.csv", cwd=case[0], check=False)
+    assert done.returncode and "left alone" in done.stderr

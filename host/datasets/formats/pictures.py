@@ -4,11 +4,24 @@ import os
 from collections.abc import Iterator
 
 from ...images import IMAGE_SUFFIXES, suffix_of, walk
-from ..labels import Entry, Label, Place, Problem, fold
+from ..labels import Entry, Label, Place, Problem, fold, peek
 from ..names import folders_are_positive, split_of_folders
 from ..source import Source, stem_of
 
 NAME = "pictures"
+
+_LABEL_SUFFIXES = {
+    ".json",
+    ".xml",
+    ".csv",
+    ".tsv",
+    ".xlsx",
+    ".xls",
+    ".ods",
+    ".vec",
+    ".dat",
+    ".info",
+}
 
 
 def crop(image: str, place: Place, source: Source, name: str | None = None) -> Entry:
@@ -17,13 +30,19 @@ def crop(image: str, place: Place, source: Source, name: str | None = None) -> E
     return Entry(image, place, [Label((0, 0, 1, 1), place, name)], fractions=True)
 
 
+def _may_be_labels(file: str, source: Source) -> bool:
+    if suffix_of(file) != ".txt":
+        return suffix_of(file) in _LABEL_SUFFIXES
+    paired = source.images_with_stem(stem_of(file)) or "labels" in (source.folders_of(file) or [])
+    return bool(paired) or "\0" in peek(file)  # UTF-16, as PowerShell writes it
+
+
 def read_without_labels(source: Source) -> Iterator[Entry | Problem]:
     """A source in which no reader found anything."""
-    suspects = source.with_suffix(".json", ".xml", ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".vec")
-    suspects += [f for f in source.with_suffix(".txt") if source.images_with_stem(stem_of(f))]
+    suspects = [file for file in source.files if _may_be_labels(file, source)]
     if suspects or not source.images:
         formats = "CSV with the header image,x,y,w,h, Pascal VOC, YOLO, COCO, OpenCV's lists"
-        cause = f"these are not labels in a known format ({formats}, or Edge Impulse)"
+        cause = f"these are not labels in a known format ({formats} or Edge Impulse, as UTF-8)"
         if source.is_folder and not suspects:
             cause = "the folder holds no images"
         elif source.images:

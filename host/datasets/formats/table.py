@@ -158,6 +158,8 @@ def _read_file(file: str, source: Source) -> Iterator[Entry | Problem]:
     # Among columns of the user's own, `label` can mean anything, such as who drew the box.
     loose = "class" not in columns and any(word and word not in _COLUMNS for word in words)
     class_at = columns.get("class", columns.get("label"))
+    if class_at is None and "name" in words and words[columns["image"]] != "name":
+        class_at, loose = words.index("name"), True  # as Pascal VOC calls it, or an object's own
     has_classes = class_at is not None and any(row[class_at] for _, row in rows)
     numbers = {row[at] for _, row in rows for at in box_at}
     values: dict[str, float | ValueError] = {}
@@ -193,6 +195,7 @@ def _read_file(file: str, source: Source) -> Iterator[Entry | Problem]:
 
     folder = os.path.dirname(file)
     file_split = split_of_file(file) if source.is_folder else None
+    origin = f"the column `{words[class_at]}` of {file}" if loose and class_at is not None else None
     entries: dict[str, Entry] = {}
     for line, row in rows:
         place, name = Place(file, line), row[columns["image"]]
@@ -203,7 +206,7 @@ def _read_file(file: str, source: Source) -> Iterator[Entry | Problem]:
         if name not in entries:
             image = source.find(name, [folder, os.path.join(folder, "images")])
             entries[name] = Entry(image, place, split=file_split)
-            entries[name].loose_classes = f"the column `label` of {file}" if loose else None
+            entries[name].loose_classes = origin
         entry = entries[name]
         try:
             if "split" in columns and (word := row[columns["split"]]):

@@ -89,7 +89,8 @@ class _Reader:
         """The nearest list of names: in the source, or a few folders above it."""
         if folder not in self._classes:
             found = None
-            for name in sorted(os.listdir(folder or "."), key=lambda n: (n != "data.yaml", n)):
+            beside = [name for names in self.source.listing(folder).values() for name in names]
+            for name in sorted(beside, key=lambda name: (name != "data.yaml", name)):
                 file = os.path.normpath(os.path.join(folder, name))
                 if name.lower() in _NAME_LISTS:
                     names = dict(enumerate(line.strip() for line in read_text(file).splitlines()))

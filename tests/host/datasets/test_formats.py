@@ -175,10 +175,13 @@ def test_a_folder_of_crops_with_negatives(tmp_path):
     assert boxes_of(load([tmp_path])) == expected
 
 
-def test_photographs_with_unknown_labels_are_not_taken_for_crops(tmp_path):
+@pytest.mark.parametrize(
+    ("name", "data"), [("a.json", b'{"shapes": []}'), ("i.txt", "a.png 1 1 2 3 4".encode("utf-16"))]
+)
+def test_photographs_with_unknown_labels_are_not_taken_for_crops(name, data, tmp_path):
     picture(tmp_path / "a.png")
-    write(tmp_path / "a.json", '{"shapes": []}')
-    with pytest.raises(UcascadeError, match=r"a\.json: these are not labels in a known format"):
+    (tmp_path / name).write_bytes(data)
+    with pytest.raises(UcascadeError, match=f"{name}: these are not labels in a known format"):
         load([tmp_path])
 
 

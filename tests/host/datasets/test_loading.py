@@ -93,6 +93,14 @@ def test_a_zip_reads_as_its_folder(writer, separator, tmp_path):
     assert all(e.name.startswith(str(path)) and e.pixels().any() for e in examples)
 
 
+def test_a_zip_from_macos_has_unmarked_utf8_names(tmp_path):
+    sets.as_csv(tmp_path / "set")
+    (tmp_path / "set/images/café mug.png").rename(tmp_path / "set/images/cafXX mug.png")
+    path = zipped(tmp_path / "set", tmp_path / "a.zip")
+    path.write_bytes(path.read_bytes().replace(b"cafXX", "café".encode()))
+    assert boxes_of(load([path])) == BOXES
+
+
 def test_a_zip_stays_inside_itself(tmp_path):
     outside = picture(tmp_path / "private.png")
     write(tmp_path / "set/boxes.csv", f"image,x,y,w,h\n{outside},1,2,30,20\n")

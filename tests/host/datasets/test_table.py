@@ -1,6 +1,7 @@
 """CSV as spreadsheets and people write it."""
 
 import pytest
+from PIL import Image
 from ucascade import UcascadeError
 from ucascade.host.datasets import load
 
@@ -85,3 +86,23 @@ def test_several_lists_in_a_folder(tmp_path):
     write(tmp_path / "cars.csv", "image,x,y,w,h\nr.png,,,,\n")
     with pytest.raises(UcascadeError, match="several box lists"):
         load([tmp_path])
+
+
+def test_a_list_reached_through_a_link(tmp_path):
+    picture(tmp_path / "real/photos/a.png")
+    write(tmp_path / "real/lists/boxes.csv", "image,x,y,w,h\n../photos/a.png,1,2,30,20\n")
+    (tmp_path / "link").symlink_to(tmp_path / "real/lists")
+    assert boxes_of(load([tmp_path / "link"])) == {"a.png": [[1, 2, 30, 20]]}
+
+
+def test_boxes_that_fit_only_the_unturned_image(tmp_path, capsys):
+    exif = Image.Exif()
+    exif[274] = 6
+    picture(tmp_path / "a.jpg", 80, 50, exif=exif)
+    for box, expected, note in [
+        ("60,0,20,10", [40, 60, 10, 20], "the boxes are turned"),
+        ("5,0,20,10", [5, 0, 20, 10], "taken as labelled upright"),
+    ]:
+        write(tmp_path / "boxes.csv", f"image,x,y,w,h\na.jpg,{box}\n")
+        assert boxes_of(load([tmp_path])) == {"a.jpg": [expected]}
+        assert note in capsys.readouterr().err

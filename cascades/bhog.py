@@ -37,7 +37,7 @@ FIRST_BASE_STEP = 1000
 """In a trace. The step before it counts a window's set bits, and the gate's steps start at 0."""
 
 
-class Window(Part):
+class Window(Part, frozen=True):
     """How pixels become codes."""
 
     columns: int  # of cells
@@ -67,7 +67,7 @@ class Window(Part):
         return rows * columns * codes * len(DIRECTIONS)
 
 
-class Gate(Part):
+class Gate(Part, frozen=True):
     """Terms that each look one code up in a table. Their sum decides nothing but rejection."""
 
     places: Array  # (terms, 3): the row and column of a block, and one of its CORNERS
@@ -84,7 +84,7 @@ class Gate(Part):
         return len(self.leaves)
 
 
-class Tuning(Part):
+class Tuning(Part, frozen=True):
     """What a preset's `tuning` holds for this family."""
 
     gate: int = 0  # added to the gate's floors
@@ -105,7 +105,7 @@ class Tuning(Part):
         return cls(**preset.tuning)
 
 
-class BinaryHog(Part, tag="bhog", tag_field="family"):
+class BinaryHog(Part, frozen=True, tag="bhog", tag_field="family"):
     """The classifier. On the bits x, base b adds weight * (2 * |b AND x| - |x|) + bias."""
 
     family: ClassVar[str] = "bhog"

@@ -99,7 +99,7 @@ def sweep(classifier: BinaryHog, frame: Frame, index: int, groups: Groups) -> No
             sums = _svm(tuned, frame, views[np.divmod(batch, len(across))], batch)
             for at, total in zip(batch[sums >= -1], sums[sums >= -1], strict=True):
                 score = np.floor((total + 1) * SCORE_ONE)
-                groups.add([x[at], y[at], scale.width, scale.height], score)
+                groups.add(np.array([x[at], y[at], scale.width, scale.height]), score)
 
 
 def _gate(

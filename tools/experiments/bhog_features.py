@@ -107,7 +107,7 @@ def run(folder: Path, plots: Path) -> None:
     data = windows.load(folder)
     click.echo(data)
     figure, axes = output.panels(3, sharey=True)
-    named, rows = dict(zip(("binary", "real", "projection"), axes, strict=True)), []
+    named, rows = {"binary": axes[0], "real": axes[1], "projection": axes[2]}, []
     features = (*_real_features(data), *_binary_features(data), *_projections(data))
     for number, feature in enumerate(features):
         click.echo(f"Training on {feature.name}", err=True)

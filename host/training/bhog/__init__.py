@@ -16,7 +16,7 @@ SETTINGS = {
     "operator": (0, 0, 3, "co-occurrence: 0 is XOR, 1 AND, 2 OR and 3 none"),
     "bases": (16, 1, 64, "binary bases that the SVM's weights are decomposed into"),
     "cost": (0.0007, 1e-5, 1.0, "the SVM's C"),
-    "samples": (8000, 100, 30_000, "jittered objects, and the most negatives that a round adds"),
+    "samples": (8000, 100, 30_000, "jittered objects; the number of negatives follows it"),
     "rounds": (4, 1, 12, "rounds of mining hard negatives"),
     "terms": (48, 0, 256, "codes that the gate reads; 0 scores every window as the paper does"),
 }
@@ -60,14 +60,8 @@ def _learn(job: Job, window: Window) -> BinaryHog:
     for number in range(rounds):
         share = 0.1 + 0.7 * (number / rounds) ** 1.3
         job.progress.reach(share, f"mining hard negatives, round {number + 1} of {rounds}")
-        frames = count / 20 * (number + 1)
         classifier = _quantised(job, window, linear, codes, linear.outputs(rows, len(codes)))
-        mined = samples.hard_negatives(job, classifier, f"round {number}", count // 3, frames)
-        job.progress.say(
-            f"Round {number + 1}: {len(mined.samples):,} hard negatives in {mined.frames:,.0f} "
-            "frames of background."
-        )
-        codes = np.concatenate([codes, mined.samples])
+        codes = np.concatenate([codes, _mine(job, classifier, number + 1)])
         linear = fit(3 if number == rounds - 1 else 1, linear)
 
     job.progress.reach(0.85, "fitting the gate")
@@ -77,6 +71,20 @@ def _learn(job: Job, window: Window) -> BinaryHog:
     terms = int(job.settings["terms"])
     first_look = gate.fit(codes[some], outputs[some], objects[surest], terms, _GATE_LOSS)
     return msgspec.structs.replace(_quantised(job, window, linear, codes, outputs), gate=first_look)
+
+
+def _mine(job: Job, classifier: BinaryHog, number: int) -> np.ndarray:
+    """Each round looks through more background. Mining is what takes time, so it is resumed."""
+    count, name = int(job.settings["samples"]), f"round {number}"
+
+    def mine() -> np.ndarray:
+        mined = samples.hard_negatives(job, classifier, name, count // 3, count / 20 * number)
+        job.progress.say(
+            f"Round {number}: {len(mined.samples):,} hard negatives in {mined.frames:,.0f} frames."
+        )
+        return mined.samples
+
+    return job.checkpoint(name, np.ndarray, mine).astype(np.uint8)
 
 
 def _quantised(

@@ -14,6 +14,7 @@ from ....cascades.bhog import (
     Operator,
     Window,
 )
+from ....cascades.errors import UcascadeError
 from ....cascades.model import Model
 from ....cascades.presets import Merge, Preset, Scale, ladder
 from ....cascades.scan import PRESETS, Scan
@@ -34,7 +35,11 @@ _PRESETS = {  # scales to an octave, and tuning
 def window_for(aspect: float, margin: float, operator: Operator) -> Window:
     """Room for the box and its outline, as far as the pictures have `margin` short sides around
     their boxes. The gains are for `samples.with_mean_thresholds` to set."""
-    aspect = min(max(aspect, 1 / _MOST_ASPECT), _MOST_ASPECT)
+    if max(aspect, 1 / aspect) > _MOST_ASPECT:
+        raise UcascadeError(
+            f"the usual box is {max(aspect, 1 / aspect):.1f} times as long as it is thick, and "
+            f"--method bhog takes at most {_MOST_ASPECT}: label a shorter part of the object"
+        )
     box = np.sqrt(_BOX_CELLS * np.array([aspect, 1 / aspect]))
     around = np.minimum(0.14 * box + 2.3, 2 * max(margin, 0) * box.min())
     samples = np.round(CELL * box).astype(int)
@@ -99,5 +104,5 @@ def scanner_of(classifier: BinaryHog) -> Scanner:
     """For training: it scans `training_scales`, and so gets many windows from a small picture."""
     tuning = {"sure": 1024 * SCORE_ONE}  # scores are to be ranked, so none is cut short
     preset = Preset(scales=training_scales(classifier.window), threshold=0, tuning=tuning)
-    presets = dict.fromkeys(PRESETS, preset)
+    presets: dict[str, Preset] = dict.fromkeys(PRESETS, preset)
     return Scanner(Model(name="bhog", classifier=classifier, presets=presets, min_size=1), Scan())

@@ -56,7 +56,7 @@ def with_mean_thresholds(job: Job, window: Window) -> Window:
     lengths, sums, blocks = np.linalg.norm(DIRECTIONS, axis=1), np.zeros(len(DIRECTIONS)), 0
     for pixels in (objects, *(train.backdrops[index].pixels[:480, :480] for index in chosen)):
         if min(pixels.shape) >= 8 * CELL:
-            cells = histograms(16 * np.sqrt(Image.fromarray(pixels).reduce(2), dtype=float))
+            cells = histograms(16 * np.sqrt(np.array(Image.fromarray(pixels).reduce(2), float)))
             values = 16 * sliding_window_view(cells * lengths, (2, 2), (0, 1))
             norms = np.sqrt((values**2).sum(axis=(2, 3, 4), keepdims=True) + window.epsilon)
             sums += (values / norms).sum(axis=(0, 1, 3, 4))

@@ -1,4 +1,5 @@
 import pytest
+from ucascade.cascades.errors import UcascadeError
 from ucascade.cascades.scan import PRESETS
 from ucascade.host.training.bhog import layout
 
@@ -13,7 +14,12 @@ def test_crops_without_surroundings_get_a_window_without_them():
     assert (window.columns, window.rows) == (12, 5)
 
 
-@pytest.mark.parametrize("aspect", [1 / 50, 0.3, 1, 2.5, 12, 50])
+def test_a_needle_is_refused():
+    with pytest.raises(UcascadeError, match=r"50\.0 times"):
+        layout.window_for(1 / 50, 0.5, "xor")
+
+
+@pytest.mark.parametrize("aspect", [1 / 12, 0.3, 1, 2.5, 12])
 @pytest.mark.parametrize("min_size", [1, 17, 33, 500])
 def test_any_shape_and_size_make_a_model_that_starts_at_its_min_size(aspect, min_size):
     window = layout.window_for(aspect, 0.5, "and")

@@ -38,12 +38,21 @@ def job():
     return Job("cart", data, "bhog", settings=settings | {"samples": 300, "rounds": 2, "terms": 12})
 
 
-def test_it_learns_another_shape_and_the_same_on_any_number_of_threads(job):
+@pytest.fixture(autouse=True)
+def no_checkpoints(job, tmp_path, monkeypatch):
+    monkeypatch.setattr(Job, "_folder", lambda _: tmp_path / "run")
+
+
+def test_it_learns_another_shape_and_the_same_when_resumed_or_on_more_threads(job, monkeypatch):
     model, unseen = bhog.train(job), [cart(seed) for seed in range(100, 130)]
     assert model.classifier.window.columns > model.classifier.window.rows
     scanner = Scanner(model, Scan(threshold=0))
     found = [scanner.detect(example.pixels())[0] for example in unseen]
     assert evaluate(found, unseen).average_precision > 0.9
+    with monkeypatch.context() as patch:
+        patch.delattr(bhog.samples, "hard_negatives")
+        assert storage.encode(bhog.train(job)) == storage.encode(model)
+    job.discard_checkpoints()
     assert storage.encode(bhog.train(dataclasses.replace(job, threads=3))) == storage.encode(model)
 
 

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 import unicorn
 from numba import types
-from unicorn.unicorn_py3.unicorn import uclib
+from unicorn.unicorn_py3.unicorn import UcError, uclib
 
 from .machine import Machine
 from .program import ORIGIN
@@ -58,7 +58,7 @@ class Counter:
             ORIGIN + program.text_bytes - 1,
         )
         if status:
-            raise unicorn.UcError(status)
+            raise UcError(status)
 
     def clear(self) -> None:
         self._tally[:] = 0

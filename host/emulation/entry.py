@@ -1,6 +1,7 @@
 """The Python side of entry.c, through which a header is run on any CPU."""
 
 import enum
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ class ScanFailed(UcascadeError):
 
 
 class Result(NamedTuple):
-    rows: list[tuple[int, ...]]  # the boxes, or the tracked objects
+    rows: Sequence[tuple[int, ...]]  # the boxes, or the tracked objects
     stopped: bool  # by the work limit
 
     @classmethod

@@ -5,6 +5,7 @@ import mmap
 import numpy as np
 import unicorn
 from unicorn import arm_const, riscv_const
+from unicorn.unicorn_py3.unicorn import Uc, UcError
 
 from ...codegen.library import BOX, MAX_BOXES, OBJECT
 from .cpus import M0_PLUS
@@ -37,7 +38,7 @@ class Machine:
         self.workspace_bytes = self.tracker_bytes = self._seconds = 0
         if program.cpu.thumb:
             # Not UC_MODE_MCLASS, which would select a Cortex-M33 whatever the model.
-            self.core = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
+            self.core = Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
             self.core.ctl_set_cpu_model(
                 arm_const.UC_CPU_ARM_CORTEX_M0
                 if program.cpu == M0_PLUS
@@ -47,7 +48,7 @@ class Machine:
                 getattr(arm_const, f"UC_ARM_REG_{r}") for r in ["R0", "SP", "LR", "PC"]
             ]
         else:
-            self.core = unicorn.Uc(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV32)
+            self.core = Uc(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV32)
             self._registers = [
                 getattr(riscv_const, f"UC_RISCV_REG_{r}") for r in ("A0", "SP", "RA", "PC")
             ]
@@ -116,7 +117,7 @@ class Machine:
             self.core.emu_start(
                 self.program.entry(function), _RETURN, self._seconds * unicorn.UC_SECOND_SCALE
             )
-        except unicorn.UcError as error:
+        except UcError as error:
             at = self.core.reg_read(counter)
             inside = [f.name for f in self.program.functions if 0 <= at - f.address < f.size]
             raise ScanFailed(f"the code crashed in {[*inside, hex(at)][0]}: {error}") from error

@@ -69,7 +69,7 @@ class _Run:
     def __init__(self, subject: Subject, target: Target, name: str, frame: np.ndarray) -> None:
         self.target, self._name, self._frame = target, name, frame
         self.comparison = TraceComparison(subject.model, subject.scan.preset, self._pages())
-        self._boxes: list[tuple[int, ...]] = []
+        self._boxes: Sequence[tuple[int, ...]] = []
         self._failure: str | None = None
 
     def _pages(self) -> Iterator[np.ndarray]:

@@ -30,7 +30,7 @@ def verify_on_board(subject: Subject, inputs: Sequence[str | Path], port: str) -
                 frame = case.pixels()
                 if board.fits(*frame.shape[::-1]):
                     boxes, stopped, _ = board.detect(frame)
-                    untraced[number] = Result([*boxes], stopped)
+                    untraced[number] = Result(boxes, stopped)
                 progress.update()
         with module_on_board(port, model, scan, traced=True, header=header) as board:
             for number, case in enumerate(cases):
@@ -59,4 +59,4 @@ class _Board:
 
     def trace(self, frame: np.ndarray, skip: int) -> Page:
         records, left, boxes = self._traced.trace(frame, skip)
-        return Page(records, max(left, 0), [*boxes])
+        return Page(records, max(left, 0), boxes)

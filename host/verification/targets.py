@@ -28,7 +28,7 @@ class Page(NamedTuple):
 
     records: np.ndarray  # (n, 3); valid until the target's next call
     left: int  # how many records there are from the first of these on
-    boxes: list[tuple[int, ...]]
+    boxes: Sequence[tuple[int, ...]]
 
 
 class Target(Protocol):

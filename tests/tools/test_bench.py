@@ -7,6 +7,7 @@ from ucascade.cascades.scan import Scan
 from ucascade.host.emulation import measure
 from ucascade.host.emulation.inputs import bench_frames
 
+from ..host.board.helpers import virtual_board
 from ..models import blobs, random_trees
 
 FRAMES = {"a.png": blobs(0, 40, 30), "b.png": blobs(1, 80, 60)}
@@ -44,6 +45,14 @@ def test_other_cpus_have_no_cycles_and_the_tracker_has_a_size(bench):
     text = bench("--cpu", "RISC-V", "--track", "--frame", "64x48", "--work-limit", "50000").stdout
     assert "RV32IMC" in text and "of 64x48" in text and "cycles" not in text
     assert figure("tracker", text) > 0 and figure("stopped early", text) > 0
+
+
+def test_a_board_is_timed(bench):
+    with virtual_board() as board:
+        text = bench(".", "--port", board.port).stdout
+    assert figure("microseconds, worst", text) >= figure("microseconds, mean", text) > 0
+    assert figure("boxes", text) == figure("boxes", bench(".").stdout) > 0
+    assert "not --port" in bench("--port", "any", "--profile", check=False).stderr
 
 
 def test_only_large_images_are_fitted_unless_a_size_is_given(tmp_path):

@@ -6,6 +6,7 @@ from ucascade.cascades import storage
 from ucascade.cascades.scan import Scan
 from ucascade.codegen.header import emit_header
 
+from ..host.board.helpers import virtual_board
 from ..host.verification.changes import changed, replaced
 from ..models import blobs, random_trees
 
@@ -73,6 +74,19 @@ def test_a_header_that_crashes_fails_and_names_the_frame(verify, target):
     done = verify("--target", target, header=header, check=False)
     assert done.returncode == 1
     assert re.search(rf"MISMATCH one row \(\d+x1\), on {target}\w*: the code crashed", done.stdout)
+
+
+def test_on_a_board(verify, tmp_path):
+    """The board has too little memory for the second image."""
+    Image.fromarray(blobs(0, 60, 50)).save(tmp_path / "a.png")
+    Image.fromarray(blobs(0, 640, 480)).save(tmp_path / "b.png")
+    wrong = replaced(HEADER, "gx = -gx;", "gx = 1 - gx;")
+    with virtual_board(memory=230_000) as board:
+        done = verify(".", "--port", board.port, "--min-size", "30")
+        failed = verify("a.png", "--port", board.port, header=wrong, check=False)
+    assert re.search(r"^board +21 .*^0 mismatches$", done.stdout, re.MULTILINE | re.DOTALL)
+    assert "Left out, for want of memory: b.png fitted to 320x240" in done.stdout
+    assert failed.returncode == 1 and re.search("on board: the group at .* judge", failed.stdout)
 
 
 def test_a_scan_of_no_window_fails(verify):

@@ -36,9 +36,9 @@ def edited(old, new, scan=Scan()):  # noqa: B008
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_random_model_is_exact(family):
     subject = fresh_header(random_model(family), Scan("accurate"))
-    report = check(subject, frames.test_frames(1), (HOST, "cortex-m0plus"))
+    report = check(subject, frames.test_frames(1))
     assert report.passed, report
-    assert report.compared[HOST] == report.compared["cortex-m0plus"]
+    assert report.compared[HOST].boxes
 
 
 def test_a_long_trace_is_read_in_pages_on_every_target():

@@ -3,6 +3,7 @@
 #define UCASCADE_CORE_H
 
 #include "api.h"
+#include "hints.h"
 
 /* UC_OUTLINE keeps a hot loop in a function of its own: it then has all of a small core's
    registers to itself, and its own line in a profile. */
@@ -112,9 +113,9 @@ UC_INLINE int32_t uc_clamp(int32_t a, int32_t low, int32_t high)
 UC_OUTLINE int32_t uc_divide(int32_t a, int32_t b)
 {
     uint32_t rest = (uint32_t)(a < 0 ? ~a : a), part = (uint32_t)b, bit = 1, quotient = 0;
-    while (part <= rest >> 4) { part <<= 4; bit <<= 4; }
-    while (part <= rest >> 1) { part <<= 1; bit <<= 1; }
-    for (; bit; part >>= 1, bit >>= 1) {
+    UC_ROLLED while (part <= rest >> 4) { part <<= 4; bit <<= 4; }
+    UC_ROLLED while (part <= rest >> 1) { part <<= 1; bit <<= 1; }
+    UC_ROLLED for (; bit; part >>= 1, bit >>= 1) {
         if (rest >= part) { rest -= part; quotient |= bit; }
     }
     return a < 0 ? ~(int32_t)quotient : (int32_t)quotient;
@@ -145,7 +146,7 @@ UC_FUNCTION void uc_narrow(int32_t *first, int32_t *last, int32_t step, int32_t 
     *last = uc_min(*last, high);
 }
 
-UC_INLINE void uc_set_box(ucascade_box *box, int32_t x, int32_t y, int32_t w, int32_t h)
+UC_OUTLINE void uc_set_box(ucascade_box *box, int32_t x, int32_t y, int32_t w, int32_t h)
 {
     box->x = (int16_t)uc_clamp(x, -UCASCADE_MAX_SIDE, UCASCADE_MAX_SIDE);
     box->y = (int16_t)uc_clamp(y, -UCASCADE_MAX_SIDE, UCASCADE_MAX_SIDE);

@@ -28,7 +28,7 @@ UC_OUTLINE uc_group *uc_find_group(uc_scan *scan, const ucascade_box *box)
     uc_group *group = scan->groups, *end = group + scan->group_count;
     int32_t join = scan->model->words[UC_JOIN];
     scan->work += 20 + 20 * (uint32_t)scan->group_count;
-    for (; group != end; group++) {
+    UC_ROLLED for (; group != end; group++) {
         if (uc_overlap(&group->best, box, join, 17)) return group;
     }
     return NULL;
@@ -44,7 +44,7 @@ UC_FUNCTION uc_group *uc_new_group(uc_scan *scan, int32_t score)
         scan->work += (uint32_t)scan->model->words[UC_GROUP_WORK];
         return group + scan->group_count++;
     }
-    for (; left; left--, group++) {
+    UC_ROLLED for (; left; left--, group++) {
         if (group->best.score < weakest->best.score) weakest = group;
     }
     return weakest->best.score < score ? weakest : NULL;
@@ -96,7 +96,7 @@ UC_FUNCTION int uc_precedes(const ucascade_box *a, const ucascade_box *b)
 UC_FUNCTION int uc_suppressed(const uc_scan *scan, const ucascade_box *box, int32_t kept)
 {
     const int32_t *words = scan->model->words;
-    while (kept--) {
+    UC_ROLLED while (kept--) {
         if (uc_overlap(&scan->groups[kept].best, box, words[UC_SUPPRESS], words[UC_CONTAIN])) {
             return 1;
         }
@@ -124,7 +124,7 @@ UC_OUTLINE int32_t uc_merge(uc_scan *scan)
     uc_group *groups = scan->groups;
     int32_t count = 0, kept = 0, index, at;
     ucascade_box box;
-    for (index = 0; index < scan->group_count; index++) {
+    UC_ROLLED for (index = 0; index < scan->group_count; index++) {
         const uc_group *group = &groups[index];
         uc_copy_box(&box, &group->best);
         if (scan->model->words[UC_POOLED]) {
@@ -138,12 +138,12 @@ UC_OUTLINE int32_t uc_merge(uc_scan *scan)
         uc_bound_size(scan->options, &box);
         if (box.score < 0) continue;
         /* An insertion sort, into the places of the groups that are done with. */
-        for (at = count++; at && uc_precedes(&box, &groups[at - 1].best); at--) {
+        UC_ROLLED for (at = count++; at && uc_precedes(&box, &groups[at - 1].best); at--) {
             uc_copy_box(&groups[at].best, &groups[at - 1].best);
         }
         uc_copy_box(&groups[at].best, &box);
     }
-    for (index = 0; index < count; index++) {
+    UC_ROLLED for (index = 0; index < count; index++) {
         if (!uc_suppressed(scan, &groups[index].best, kept)) {
             uc_copy_box(&groups[kept++].best, &groups[index].best);
         }

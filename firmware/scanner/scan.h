@@ -17,7 +17,7 @@ UC_INLINE int uc_valid_size(int32_t width, int32_t height)
 UC_FUNCTION int32_t uc_count_scales(const uc_model *model, int32_t width, int32_t height)
 {
     int32_t count = 0;
-    while (count < model->words[UC_SCALES] && uc_scale(model, count)[UC_WIDTH] <= width &&
+    UC_ROLLED while (count < model->words[UC_SCALES] && uc_scale(model, count)[UC_WIDTH] <= width &&
            uc_scale(model, count)[UC_HEIGHT] <= height) {
         count++;
     }
@@ -89,7 +89,7 @@ UC_FUNCTION int uc_begin(uc_scan *scan, const uc_model *model, const uint8_t *pi
 #ifdef UCASCADE_TRACE
     if (options->trace && options->trace[1] > 0) options->trace[1] = 0;
 #endif
-    while (!(uc_min(width, height) >> least)) least--;
+    UC_ROLLED while (!(uc_min(width, height) >> least)) least--;
     uc_build_pyramid(scan, uc_max(scan->top, least),
                      (uint8_t *)scan->scratch + model->scratch_size(model, width, height));
     return 0;
@@ -139,8 +139,9 @@ UC_FUNCTION int uc_detect(const uc_model *model, const uint8_t *pixels, int widt
                      workspace_size, 0);
     if (error) return error;
     /* Largest first: those scales are the cheapest, so a work limit leaves the most covered. */
-    for (index = scan.scale_count; index--;) uc_sweep(&scan, index, NULL);
+    UC_ROLLED for (index = scan.scale_count; index--;) uc_sweep(&scan, index, NULL);
     count = uc_min(uc_end(&scan), capacity);
+    UC_ROLLED
     for (index = 0; index < count && scan.groups[index].best.score >= options->threshold; index++) {
         uc_copy_box(&boxes[index], &scan.groups[index].best);
     }

@@ -51,7 +51,7 @@ UC_FUNCTION void uc_mark_changed(uc_tracker *tracker, int32_t left, int32_t top,
                                  int32_t bottom)
 {
     uc_region *region;
-    for (region = tracker->changed; region != tracker->changed + UC_PHASES; region++) {
+    UC_ROLLED for (region = tracker->changed; region != tracker->changed + UC_PHASES; region++) {
         uc_set_region(region, uc_min(region->left, left), uc_min(region->top, top),
                       uc_max(region->right, right), uc_max(region->bottom, bottom));
     }
@@ -64,10 +64,10 @@ UC_OUTLINE void uc_find_changes(uc_scan *scan, uc_tracker *tracker)
     const uc_level *level = &scan->levels[UC_THUMBNAIL_LEVEL];
     uint8_t *known = (uint8_t *)(tracker + 1);
     int32_t width = tracker->width >> UC_THUMBNAIL_LEVEL, side = 1 << UC_THUMBNAIL_LEVEL, x, y;
-    for (y = 0; width && y < tracker->height >> UC_THUMBNAIL_LEVEL; y++, known += width) {
+    UC_ROLLED for (y = 0; width && y < tracker->height >> UC_THUMBNAIL_LEVEL; y++, known += width) {
         const uint8_t *row = level->pixels + y * level->stride;
         int32_t first = -1, last = 0;
-        for (x = 0; x < width; x++) {
+        UC_ROLLED for (x = 0; x < width; x++) {
             if ((uint32_t)(row[x] - known[x] + UC_CHANGE) <= 2 * UC_CHANGE) continue;
             known[x] = row[x];
             if (first < 0) first = x;
@@ -94,7 +94,7 @@ UC_FUNCTION void uc_track_scale(uc_scan *scan, const uc_tracker *tracker, int32_
                       changed->right + (w >> 2), changed->bottom + (h >> 2));
         uc_sweep(scan, index, &swept);
     }
-    for (at = 0; at < tracker->count; at++) {
+    UC_ROLLED for (at = 0; at < tracker->count; at++) {
         const uc_track *track = &tracker->tracks[at];
         int32_t size = track->box.w + track->box.h, reach = track->missed ? 8 : 3;
         int32_t x = track->box.x + (track->box.w >> 1), y = track->box.y + (track->box.h >> 1);
@@ -114,7 +114,7 @@ UC_FUNCTION uc_track *uc_claim_track(uc_tracker *tracker, const ucascade_box *bo
 {
     uc_track *track, *nearest = NULL;
     int32_t size = box->w + box->h, least = 2 * size, left = tracker->count;
-    for (track = tracker->tracks; left; left--, track++) {
+    UC_ROLLED for (track = tracker->tracks; left; left--, track++) {
         const ucascade_box *was = &track->box;
         int32_t distance = uc_abs(2 * (box->x - was->x) + box->w - was->w) +
                            uc_abs(2 * (box->y - was->y) + box->h - was->h) +
@@ -139,7 +139,7 @@ UC_FUNCTION void uc_age_tracks(uc_tracker *tracker)
 {
     uc_track *track, *kept = tracker->tracks;
     int32_t left = tracker->count;
-    for (track = kept, tracker->count = 0; left; left--, track++) {
+    UC_ROLLED for (track = kept, tracker->count = 0; left; left--, track++) {
         if (track->missed < 0 || track->missed >= UC_PATIENCE) continue;
         uc_copy_box(&kept->box, &track->box);
         kept->id = track->id;
@@ -161,7 +161,7 @@ UC_FUNCTION int uc_open_tracker(uc_tracker *tracker, int32_t width, int32_t heig
     tracker->height = height;
     tracker->frame = 0;
     tracker->last_id = tracker->count = 0;
-    for (phase = 0; phase < UC_PHASES; phase++) uc_clear_region(&tracker->changed[phase]);
+    UC_ROLLED for (phase = 0; phase < UC_PHASES; phase++) uc_clear_region(&tracker->changed[phase]);
     return 1;
 }
 
@@ -185,12 +185,12 @@ UC_FUNCTION int uc_follow(const uc_model *model, const uint8_t *pixels, int widt
     phase = (int32_t)(tracker->frame++ & (UC_PHASES - 1));
     if (!(tracker->frame & (UC_REFRESH - 1))) uc_mark_changed(tracker, 0, 0, width, height);
 
-    for (index = scan.scale_count; index--;) {
+    UC_ROLLED for (index = scan.scale_count; index--;) {
         if (whole) uc_sweep(&scan, index, NULL);
         else uc_track_scale(&scan, tracker, index,
                             (index & (UC_PHASES - 1)) == phase ? &tracker->changed[phase] : NULL);
     }
-    for (index = 0; index < UC_PHASES; index++) {
+    UC_ROLLED for (index = 0; index < UC_PHASES; index++) {
         if (whole || index == phase) uc_clear_region(&tracker->changed[index]);
     }
     if (scan.stopped) uc_mark_changed(tracker, 0, 0, width, height);
@@ -199,7 +199,7 @@ UC_FUNCTION int uc_follow(const uc_model *model, const uint8_t *pixels, int widt
     count = uc_end(&scan);
     uc_age_tracks(tracker);
     tracker->crowded = 0;
-    for (index = 0; index < count; index++) {
+    UC_ROLLED for (index = 0; index < count; index++) {
         const ucascade_box *box = &scan.groups[index].best;
         uc_track *track = uc_claim_track(tracker, box);
         ucascade_object *object;

@@ -26,7 +26,7 @@ def command(model: str, output: Path) -> None:
     from ..host.opencv.exporting import export_cascade
 
     text = export_cascade(storage.load(model))
-    if output.exists() and Path(model).exists() and output.samefile(model):
-        raise UcascadeError(f"{output}: this is the model itself; give -o another path")
+    if output.is_file() and output.stat().st_size and storage.may_replace(output):
+        raise UcascadeError(f"{output}: it is a model, so it is left alone")
     write_atomically(output, text)
     click.echo(output)

@@ -26,8 +26,8 @@ def command(cascade: Path, output: Path) -> None:
     from ..host.opencv.importing import import_cascade
 
     model = import_cascade(cascade, output.stem.encode(errors="replace").decode())
-    if output.exists() and output.samefile(cascade):
-        raise UcascadeError(f"{output}: this is the cascade itself; give -o another path")
+    if not storage.may_replace(output):
+        raise UcascadeError(f"{output}: it exists and is not a model, so it is left alone")
     storage.save(model, output)
     classifier = model.classifier
     assert isinstance(classifier, Layered)

@@ -14,16 +14,16 @@ CUTOUT_SIZE = 32
 SETTINGS = {
     "f": (0.65, 0.05, 0.95, "the most of the background windows reaching a layer that it passes"),
     "d": (0.996, 0.8, 1.0, "the least of the objects reaching a layer that it passes"),
-    "F_target": (1e-6, 1e-9, 0.5, "layers are added until this share of background windows passes"),
+    "F_target": (4e-6, 1e-9, 0.5, "layers are added until this share of background windows passes"),
     "scale_step": (1.25, 1.03, 2.0, "from one size of window to the next, under `balanced`"),
     "shift": (2.0, 1.0, 8.0, "cells from one window to the next, under `balanced`"),
-    "features": (1200, 1, 20_000, "the most features in all"),
+    "features": (800, 1, 20_000, "the most features in all"),
     "bins": (0, 0, 64, "ranges of a feature's value; 0: 2 for the discrete rule, else 4"),
     "carry": (1, 0, 1, "1: a layer's sum goes on from the last one's; 0: it starts afresh"),
     "shrink": (1.0, 0.05, 1.0, "what the rule's outputs are multiplied by"),
     "positives": (120_000, 100, 1_000_000, "the most jittered pictures of the object"),
     "negatives": (20_000, 100, 100_000, "background windows that a layer is trained on"),
-    "frames": (6000, 10, 1_000_000, "the most background frames that are searched for a layer"),
+    "frames": (4000, 10, 1_000_000, "the most background frames that are searched for a layer"),
     "candidates": (4000, 10, 200_000, "random features that are tried in a round"),
 }
 
@@ -31,23 +31,33 @@ _RULE = Rule("saturated")
 
 
 def train(job: Job) -> Model:
+    settings = job.settings
     job.progress.reach(0.02, "drawing the objects")
-    builder, going = Builder(job, job.rule or _RULE), True
-    while going:
-        going = builder.add_layer()
-        depth = math.log(max(builder.rate, 1e-12)) / math.log(job.settings["F_target"])
-        share = max(max(depth, 0) ** 3, builder.node_count / job.settings["features"])
-        text = (
-            f"{len(builder.layers)} layers, {builder.node_count} features, "
-            f"D {builder.detection_rate:.3f}, F {builder.rate:.1e}"
-        )
-        job.progress.reach(0.03 + 0.87 * min(share, 1), text)
-    job.progress.say(f"The cascade has {text}.")
+    builder = Builder(job, job.rule or _RULE)
+    while builder.add_layer():
+        # The last layers take most of the time: their negatives are the hardest to find.
+        depth = math.log(builder.rate) / math.log(settings["F_target"])
+        share = max(max(depth, 0) ** 6, builder.node_count / settings["features"])
+        job.progress.reach(0.03 + 0.87 * share, _state(builder))
+    job.progress.say(f"The cascade has {_state(builder)}.")
+    if builder.rate <= settings["F_target"]:
+        job.stop_reason = f"it reached F_target={settings['F_target']:g}"
+    elif builder.node_count >= settings["features"]:
+        job.stop_reason = f"it reached features={settings['features']:.0f}"
+    else:
+        job.stop_reason = "the backgrounds had too few hard negatives left for another layer"
     classifier = builder.classifier()
     side = min(classifier.columns, classifier.rows) - 2 * classifier.margin
     min_size = max(job.material.min_size, side)
-    presets = _presets(classifier, min_size / side, job.settings["scale_step"], job.settings["shift"])
+    presets = _presets(classifier, min_size / side, settings["scale_step"], settings["shift"])
     return Model(name=job.name, classifier=classifier, presets=presets, min_size=min_size)
+
+
+def _state(builder: Builder) -> str:
+    return (
+        f"{len(builder.layers)} layers, {builder.node_count} features, "
+        f"D {builder.detection_rate:.3f}, F {builder.rate:.1e}"
+    )
 
 
 def _presets(classifier: Haar, first: float, step: float, shift: float) -> dict[str, Preset]:

@@ -17,7 +17,7 @@ from .search import Search
 from .window import Layer, Window
 
 _COPIES = 100  # the most jittered copies of an object
-_VALID_SHARE = 0.2
+_SHARES = (1, 0.2)  # of the samples asked for, that training and validation get
 _FEWEST_NEGATIVES = 60  # of validation, with which a layer's rate can still be told
 _MOST_CONTRAST = 10
 _LONGEST_LAYER = 200
@@ -59,7 +59,7 @@ class Builder:
         count = int(min(settings["positives"], max(_COPIES * len(self._halves[0].cutouts), 10_000)))
         objects = [
             window.objects(job, half, math.ceil(count * share), f"objects {share}")
-            for half, share in zip(self._halves, (1, _VALID_SHARE), strict=True)
+            for half, share in zip(self._halves, _SHARES, strict=True)
         ]
         one_sigma = (window.columns - 2) * (window.rows - 2) * 2.0**COARSE_ROOT_BITS
         dullest = np.quantile(objects[1].norms, 1 - settings["d"]) - 1
@@ -114,7 +114,9 @@ class Builder:
 
     def _refilled(self, windows: tuple[bytes, bytes]) -> list[_Pool]:
         shape = -1, self._window.rows, self._window.columns
-        new = [self._pool(Samples.of(np.frombuffer(data, np.uint8).reshape(shape))) for data in windows]
+        new = [
+            self._pool(Samples.of(np.frombuffer(data, np.uint8).reshape(shape))) for data in windows
+        ]
         return [_joined(old, more) for old, more in zip(self._negatives, new, strict=True)]
 
     def _find_step(self) -> _Step:
@@ -125,7 +127,7 @@ class Builder:
                 job, half, classifier, f"negatives {number} {share}",
                 max(int(share * self._wanted) - len(pool.sums), 100), share * frames, self.rate,
             )
-            for half, pool, share in zip(self._halves, self._negatives, (1, _VALID_SHARE), strict=True)
+            for half, pool, share in zip(self._halves, self._negatives, _SHARES, strict=True)
         )  # fmt: skip
         windows = train.windows.tobytes(), valid.windows.tobytes()
         negatives, layer = self._refilled(windows), None
@@ -135,7 +137,7 @@ class Builder:
         return _Step(windows=windows, rate=valid.rate, layer=layer)
 
     def _grow(self, negatives: _Pool, valid_negatives: _Pool) -> Layer:
-        """Add features until, with d of the validation objects passing, at most f of the rest do."""
+        """Add features until, with d of the validation objects passing, at most f of others do."""
         settings, rng = self._job.settings, self._job.rng("layer", len(self.layers))
         # Once the backgrounds run short, negatives that were dropped lately make up the number.
         short = np.arange(min(self._wanted - len(negatives.sums), len(self._spare)))

@@ -46,7 +46,7 @@ def every_feature(columns: int, rows: int) -> np.ndarray:
 def neighbours(features: np.ndarray, columns: int, rows: int) -> np.ndarray:
     """The features moved or resized a little, and mirrored."""
     kind, x, y, w, h = features.T
-    across, down = BLOCKS[kind].T
+    across = BLOCKS[kind, 0]
     found = [(columns - x - across * w, y, w, h)]
     for step in (-1, 1):
         found += [(x + step, y, w, h), (x, y + step, w, h)]

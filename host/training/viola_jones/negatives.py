@@ -23,15 +23,21 @@ class Negatives(NamedTuple):
     frames: float  # that were scanned
 
 
+def plain_model(classifier: Haar, first: float, shift: float) -> Model:
+    """With one preset, which scans from `first` pixels to a cell up."""
+    preset = Preset(scales=classifier.scales(first, _STEP, shift), threshold=0)
+    presets = dict.fromkeys(PRESETS, preset)
+    return Model(name="cascade", classifier=classifier, presets=presets, min_size=1)
+
+
 def bootstrap(
     job: Job, half: Half, classifier: Haar, purpose: str, count: int, frames: float, expected: float
 ) -> Negatives:
     """Up to `count`, from at most `frames` frames. About the share `expected` is to pass."""
     # Windows that are far apart are more varied, and so are better value while hits are plenty.
     shift = 8 if expected > 0.003 else 4 if expected > 0.0003 else 2
-    preset = Preset(scales=classifier.scales(1.1, _STEP, shift), threshold=0)
-    presets = dict.fromkeys(PRESETS, preset)
-    scanner = Scanner(Model(name=job.name, classifier=classifier, presets=presets, min_size=1), Scan())
+    model = plain_model(classifier, 1.1, shift)
+    scanner, preset = Scanner(model, Scan()), model.presets[Scan().preset]
     shape = classifier.rows, classifier.columns
 
     def read(frame: np.ndarray, hits: np.ndarray) -> np.ndarray:

@@ -72,7 +72,9 @@ def partition(below: np.ndarray, edges: np.ndarray, discrete: bool, polish: int)
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
-def _integrate(cells: np.ndarray, picks: np.ndarray, gains: np.ndarray, out: np.ndarray, start: int) -> None:
+def _integrate(
+    cells: np.ndarray, picks: np.ndarray, gains: np.ndarray, out: np.ndarray, start: int
+) -> None:
     """Normalised integral images. They wrap round at 16 bits, which a feature's value survives."""
     rows, columns, count = cells.shape[0], cells.shape[1], len(picks)
     totals, run = np.zeros((columns, count), np.int32), np.empty(count, np.int32)
@@ -141,7 +143,9 @@ def _losses(
     return losses
 
 
-def _draw(weights: np.ndarray, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _draw(
+    weights: np.ndarray, count: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
     """At most about `count` samples, the heavy ones surely, with weights that stand for all."""
     if len(weights) <= count:
         return np.arange(len(weights), dtype=np.uint32), weights
@@ -210,4 +214,6 @@ class Search:
         def losses(features: np.ndarray) -> np.ndarray:
             return _losses(table, heavy, positives, features, *settings)
 
-        return lambda features: np.concatenate(list(self.map(losses, np.array_split(features, _TASKS))))
+        return lambda features: np.concatenate(
+            list(self.map(losses, np.array_split(features, _TASKS)))
+        )

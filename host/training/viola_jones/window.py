@@ -39,7 +39,9 @@ class Window:
         for side in range(min(max(material.min_size, _SMALLEST), 24), 3, -1):
             margin = round(side / 10) if material.margin >= 0.05 else 0
             columns, rows = (np.rint(side * shape).astype(int) + 2 * margin).tolist()
-            if (columns - 2) * (rows - 2) <= COARSE_MAX_AREA and max(columns, rows) <= COARSE_MAX_CELLS:
+            if (columns - 2) * (rows - 2) <= COARSE_MAX_AREA and max(
+                columns, rows
+            ) <= COARSE_MAX_CELLS:
                 return cls(columns, rows, margin)
         columns, rows = np.minimum(np.rint(4 * shape), COARSE_MAX_CELLS).astype(int).tolist()
         return cls(columns, rows, 0)
@@ -68,7 +70,9 @@ class Window:
 
     def classifier(self, layers: Sequence[Layer], carry: bool, contrast: int) -> Haar:
         """With no layers, it passes every window that has the contrast."""
-        blank = Node(feature=np.array([0, 0, 0, 1, 1]), thresholds=np.array([0]), leaves=np.array([0, 0]))
+        blank = Node(
+            feature=np.array([0, 0, 0, 1, 1]), thresholds=np.array([0]), leaves=np.array([0, 0])
+        )
         layers = layers or [Layer(nodes=(blank,), floor=0)]
         nodes = [node for layer in layers for node in layer.nodes]
         leaves = np.array([node.leaves for node in nodes])

@@ -3,7 +3,6 @@
 #define UCASCADE_PYRAMID_H
 
 #include "core.h"
-#include "hints.h"
 
 #define UC_PYRAMID_WORK 9 /* for each pixel made */
 

@@ -3,7 +3,6 @@
 #define UCASCADE_WINDOW_H
 
 #include "core.h"
-#include "hints.h"
 
 #define UC_LINES 64
 #define UC_MOVE_LIMIT 192

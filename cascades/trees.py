@@ -151,7 +151,9 @@ class Tuning(Part):
     trust: int = MAX_SCORE + 1  # a group whose best hit scores this much is not judged ...
     trusted_score: int = 0  # ... and gets this in place of the judge's score
     judge: int = -1  # which judge; -1 for none
-    passes: int = 1  # how often the judge looks, each time at the box that it last gave
+    second: int = -1  # a judge that looks at the box as the first has moved it, and counts triple,
+    doubt_from: int = 0  # if the score so far is from this
+    doubt_to: int = MAX_SCORE + 1  # up to, but not at, this
     best_gain: int = 0  # a group's score is the judge's, plus (best_gain * its best hit's score
     total_gain: int = 0  # + total_gain * the sum of its hits' scores) / 256, plus bias
     bias: int = 0
@@ -160,11 +162,16 @@ class Tuning(Part):
         for name in ("head", "tail", "bias", "trusted_score"):
             require_range(name, getattr(self, name), -10000, 10000)
         require_range("length", self.length, 1, 2048)
-        for name in ("sure", "trust"):
+        for name in ("sure", "trust", "doubt_from", "doubt_to"):
             require_range(name, getattr(self, name), 0, MAX_SCORE + 1)
-        require_range("passes", self.passes, 1, 3)
+        require(self.judge >= 0 or self.second < 0, "there is a second judge, but no first")
         for name in ("best_gain", "total_gain"):
             require_range(name, getattr(self, name), 0, 1024)
+
+    @property
+    def judges(self) -> list[int]:
+        """Those that it uses."""
+        return sorted({self.judge, self.second} - {-1})
 
     @classmethod
     def of(cls, preset: Preset) -> "Tuning":
@@ -204,7 +211,8 @@ class Trees(Part, tag="trees", tag_field="family"):
 
     def check(self, preset: Preset) -> None:
         """Refuse a preset that this classifier cannot be scanned with."""
-        require_range("judge", Tuning.of(preset).judge, -1, len(self.judges) - 1)
+        for index in Tuning.of(preset).judges:
+            require_range("a preset's judge", index, 0, len(self.judges) - 1)
         for scale in preset.scales:
             require(scale.side >> scale.level <= 256, "a scale reads too low a level")
 

@@ -60,7 +60,7 @@ EXPORT int track(const job *task, void *state, size_t size, ucascade_object *obj
 }
 
 /* Sweeps the regions (five words each: scale, left, top, right, bottom), or with none, the frame.
-   Returns the number of hits and stores the first `capacity`; with no `hits`, it only groups them,
+   Returns the number of hits and stores the first `capacity`; with no `hits`, it merges them,
    as a real scan would. Sets *work. */
 EXPORT int mine(const job *task, const int32_t *regions, int region_count, int32_t *hits,
                 int capacity, uint32_t *work)
@@ -79,6 +79,7 @@ EXPORT int mine(const job *task, const int32_t *regions, int region_count, int32
         uc_set_region(&region, regions[1], regions[2], regions[3], regions[4]);
         if (regions[0] < scan.scale_count) uc_sweep(&scan, regions[0], &region);
     }
+    uc_end(&scan);
     *work = scan.work;
     return scan.hit_count;
 }

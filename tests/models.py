@@ -55,14 +55,16 @@ def random_trees(seed=0, name="toy"):
             scales=ladder(width, height, 1.5 - 0.1 * k, 9, lambda *_, k=k: (5 - k, 4 - k)),
             threshold=20,
             merge=Merge(pooled=k != 0),
-            tuning={"judge": min(k, 1) - 1, "passes": max(k, 1), "sure": 200 + 300 * k,
+            tuning={"judge": min(k, 1) - 1, "second": k - 1, "doubt_to": 150,
+                    "sure": 200 + 300 * k,
                     "trust": 400, "trusted_score": 50,
                     "head": 10 - 5 * k, "best_gain": 40, "total_gain": 9, "bias": 3,
                     "length": 3 + k},
         )
         for k, preset in enumerate(PRESETS)
     }  # fmt: skip
-    trees = Trees(coarse=grids[0], fine=grids[1], stages=tuple(stages), judges=(_judge(rng),))
+    judges = _judge(rng), _judge(rng)
+    trees = Trees(coarse=grids[0], fine=grids[1], stages=tuple(stages), judges=judges)
     return Model(name=name, classifier=trees, presets=presets, min_size=10)
 
 

@@ -15,16 +15,25 @@ BORDER = trees.BORDER
 
 _MAX_HIDDEN = 2047
 _ROOTS = [math.isqrt(share * 64) for share in range(256)]
+_STAGE_WORDS = 8
+_JUDGE_WORDS = 15  # before its hidden biases
 _REACH = 32  # the words that a Thumb load reaches from a pointer
 _NODE_UNITS = (4, 2, 4, 2, 1, 1)  # see uc_point
 
 
 def fill(tables: Tables, classifier: Trees, preset: Preset) -> None:
     tuning, stages = Tuning.of(preset), classifier.stages_of(preset)
-    passes = tuning.passes if tuning.judge >= 0 else 0
     tables.words.add(_grid(classifier.coarse) + _grid(classifier.fine))
-    tables.words.add([tuning.sure, tuning.trust, tuning.trusted_score, _last_floor(stages), passes])
+    tables.words.add([tuning.sure, tuning.trust, tuning.trusted_score, _last_floor(stages)])
     tables.words.add([tuning.best_gain, tuning.total_gain, tuning.bias, len(stages)])
+    # A judge that looks twice is stored once.
+    starts, at = {-1: 0}, len(tables.words) + 5 + _STAGE_WORDS * len(stages)
+    for index in tuning.judges:
+        starts[index] = at
+        at += _JUDGE_WORDS + len(classifier.judges[index].hidden_biases)
+    second_work = _judge_work(classifier, tuning.second)
+    tables.words.add([starts[tuning.judge], starts[tuning.second], second_work])
+    tables.words.add([tuning.doubt_from, tuning.doubt_to])
     step = 0
     for index, stage in enumerate(stages):
         scores, moves = stage.scores, stage.moves
@@ -33,8 +42,8 @@ def fill(tables: Tables, classifier: Trees, preset: Preset) -> None:
         tables.words.add([len(scores), scores.depth, len(moves), moves.depth, stage.fine, start])
         tables.words.add([tables.halves.add(stage.floors), step])
         step += len(scores) + len(moves)
-    if passes:
-        _fill_judge(tables, classifier.judges[tuning.judge])
+    for index in tuning.judges:
+        _fill_judge(tables, classifier.judges[index])
 
 
 def _grid(grid: Grid) -> list[int]:
@@ -84,18 +93,20 @@ def _fill_judge(tables: Tables, judge: Judge) -> None:
 
 
 def group_work(classifier: Trees, preset: Preset) -> int:
-    tuning = Tuning.of(preset)
-    if tuning.judge < 0:
-        return 400
-    judge = classifier.judges[tuning.judge]
-    samples = judge.grid.columns * judge.grid.rows
-    return 400 + tuning.passes * (68 * samples + int(3.5 * judge.hidden_weights.size))
+    return 400 + _judge_work(classifier, Tuning.of(preset).judge)
+
+
+def _judge_work(classifier: Trees, index: int) -> int:
+    if index < 0:
+        return 0
+    judge = classifier.judges[index]
+    return 68 * judge.grid.columns * judge.grid.rows + int(3.5 * judge.hidden_weights.size)
 
 
 def prove(proof: Proof, classifier: Trees, preset: Preset) -> None:
     tuning, stages = Tuning.of(preset), classifier.stages_of(preset)
     side, corner = Range(1, MAX_SIDE - 1), Range(-MAX_SIDE, MAX_SIDE)
-    judges = [classifier.judges[tuning.judge]] if tuning.judge >= 0 else []
+    judges = [classifier.judges[index] for index in tuning.judges]
     for grid in (classifier.coarse, classifier.fine, *(judge.grid for judge in judges)):
         for count, pitch in ((grid.columns, grid.pitch_x), (grid.rows, grid.pitch_y)):
             reach = (proof.fits("a side times a pitch", side * pitch) >> 4) * (count + 1)
@@ -110,10 +121,8 @@ def prove(proof: Proof, classifier: Trees, preset: Preset) -> None:
                "uint32_t")  # fmt: skip
     gains = proof.fits("weighted scores", Range(0, 65535) * (tuning.best_gain + tuning.total_gain))
     for judge in judges:
-        proof.fits(
-            "a box's score",
-            (gains >> 8) + tuning.bias + (_prove_judge(proof, judge) | tuning.trusted_score),
-        )
+        verdicts = proof.fits("two verdicts", _prove_judge(proof, judge) * 4)
+        proof.fits("a box's score", (gains >> 8) + tuning.bias + (verdicts | tuning.trusted_score))
 
 
 def _prove_judge(proof: Proof, judge: Judge) -> Range:

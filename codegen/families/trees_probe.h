@@ -43,7 +43,7 @@ EXPORT int read_features(const job *task, const int32_t *hits, int count, uint8_
     for (; !error && count--; hits += 6) {
         const uint8_t *features;
         take_box(&box, hits);
-        features = uc_describe(&scan, uc_judge_words(&model), &box);
+        features = uc_describe(&scan, model.words + uc_family_words(&model)[UC_FIRST_JUDGE], &box);
         for (at = 0; at < size; at++) *out++ = features[at];
     }
     return error;

@@ -123,8 +123,9 @@ UC_FUNCTION void uc_sweep(uc_scan *scan, int32_t index, const uc_region *region)
 /* Merges the hits as uc_merge does, and says whether the scan was cut short. */
 UC_FUNCTION int32_t uc_end(uc_scan *scan)
 {
+    int32_t count = uc_merge(scan);
     if (scan->options->stopped) *scan->options->stopped = scan->stopped;
-    return uc_merge(scan);
+    return count;
 }
 
 UC_FUNCTION int uc_detect(const uc_model *model, const uint8_t *pixels, int width, int height,

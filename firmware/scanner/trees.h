@@ -13,11 +13,12 @@
 #define UC_TEST_WORK 8    /* a node, when it is written out */
 #define UC_PAIR_WORK(depth) (2 * (depth) * UC_TEST_WORK) /* each two trees after the first two */
 
-/* The family's words. UC_STAGE_WORDS follow for each stage, then the judge's if it has one.
+/* The family's words. UC_STAGE_WORDS follow for each stage, then the judges', which start
+   at words[UC_FIRST_JUDGE] and words[UC_SECOND_JUDGE]; 0 is none.
    A tree of the first stage is stored as its nodes level by level, then its leaves. */
 enum { UC_COARSE = 0, UC_FINE = UC_GRID_WORDS, UC_SURE = 2 * UC_GRID_WORDS, UC_TRUST,
-       UC_TRUSTED_SCORE, UC_LAST_FLOOR, UC_PASSES, UC_BEST_GAIN, UC_TOTAL_GAIN, UC_BIAS, UC_STAGES,
-       UC_TREES_WORDS };
+       UC_TRUSTED_SCORE, UC_LAST_FLOOR, UC_BEST_GAIN, UC_TOTAL_GAIN, UC_BIAS, UC_STAGES,
+       UC_FIRST_JUDGE, UC_SECOND_JUDGE, UC_SECOND_WORK, UC_DOUBT_FROM, UC_DOUBT_TO, UC_TREES_WORDS };
 
 /* The coarse grid reads a scale's level, and the fine grid the one below. */
 UC_INLINE void uc_place_points(uc_scan *scan, int32_t level, const ucascade_box *box, int32_t fine,
@@ -238,17 +239,15 @@ UC_OUTLINE void uc_trees_sweep(uc_scan *scan, int32_t index, const uc_region *re
     }
 }
 
-UC_INLINE const int32_t *uc_judge_words(const uc_model *model)
-{
-    const int32_t *words = uc_family_words(model);
-    return words + UC_TREES_WORDS + words[UC_STAGES] * UC_STAGE_WORDS;
-}
-
 UC_FUNCTION size_t uc_trees_scratch_size(const uc_model *model, int32_t width, int32_t height)
 {
+    int32_t first = uc_family_words(model)[UC_FIRST_JUDGE];
+    int32_t second = uc_family_words(model)[UC_SECOND_JUDGE];
+    size_t a = first ? uc_judge_scratch_size(model->words + first) : 0;
+    size_t b = second ? uc_judge_scratch_size(model->words + second) : 0;
     (void)width;
     (void)height;
-    return uc_family_words(model)[UC_PASSES] ? uc_judge_scratch_size(uc_judge_words(model)) : 0;
+    return a > b ? a : b;
 }
 
 UC_FUNCTION void uc_trees_refine(uc_scan *scan, const uc_group *group, ucascade_box *box)
@@ -256,14 +255,18 @@ UC_FUNCTION void uc_trees_refine(uc_scan *scan, const uc_group *group, ucascade_
     const int32_t *words = uc_family_words(scan->model);
     int32_t prior = words[UC_BIAS] + ((words[UC_BEST_GAIN] * uc_min(group->best.score, 65535) +
                                        words[UC_TOTAL_GAIN] * uc_min(group->total, 65535)) >> 8);
-    int32_t pass;
-    if (words[UC_PASSES] && group->best.score >= words[UC_TRUST]) {
-        box->score = prior + words[UC_TRUSTED_SCORE];
-        return;
+    int32_t verdict = words[UC_TRUSTED_SCORE];
+    if (!words[UC_FIRST_JUDGE]) return;
+    if (group->best.score < words[UC_TRUST]) {
+        verdict = uc_judge(scan, scan->model->words + words[UC_FIRST_JUDGE], box);
+        if (words[UC_SECOND_JUDGE] && prior + verdict >= words[UC_DOUBT_FROM] &&
+            prior + verdict < words[UC_DOUBT_TO] && !uc_spent(scan)) {
+            scan->work += (uint32_t)words[UC_SECOND_WORK];
+            verdict += 3 * uc_judge(scan, scan->model->words + words[UC_SECOND_JUDGE], box);
+            verdict >>= 2;
+        }
     }
-    UC_ROLLED for (pass = 0; pass < words[UC_PASSES] && box->score >= 0; pass++) {
-        box->score = prior + uc_judge(scan, uc_judge_words(scan->model), box);
-    }
+    box->score = uc_min(prior + verdict, UC_MAX_SCORE);
 }
 
 UC_INLINE void uc_trees_bind(uc_model *model)

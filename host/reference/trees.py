@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...cascades.base import MAX_SCORE
 from ...cascades.presets import Preset, Scale
 from ...cascades.trees import BORDER, Forest, Stage, Trees, Tuning
 from . import judge
@@ -133,13 +134,16 @@ def refine(
     tuning = Tuning.of(frame.preset)
     best, total = min(group.best_score, 65535), min(group.total, 65535)
     prior = tuning.bias + np.floor((tuning.best_gain * best + tuning.total_gain * total) / 256)
-    if tuning.judge >= 0 and group.best_score >= tuning.trust:
+    if tuning.judge < 0:
+        return box, score
+    if group.best_score >= tuning.trust:
         return box, prior + tuning.trusted_score
-    for _ in range(tuning.passes if tuning.judge >= 0 else 0):
-        if score >= 0:
-            outputs = judge.outputs(classifier.judges[tuning.judge], frame, box)
-            box, score = moved(box, outputs[1:]), prior + outputs[0]
-    return box, score
+    outputs = judge.outputs(classifier.judges[tuning.judge], frame, box)
+    box, verdict = moved(box, outputs[1:]), outputs[0]
+    if tuning.second >= 0 and tuning.doubt_from <= prior + verdict < tuning.doubt_to:
+        outputs = judge.outputs(classifier.judges[tuning.second], frame, box)
+        box, verdict = moved(box, outputs[1:]), np.floor(0.25 * verdict + 0.75 * outputs[0])
+    return box, min(prior + verdict, MAX_SCORE)
 
 
 def step_name(classifier: Trees, preset: Preset, step: int) -> str:

@@ -17,8 +17,8 @@ from .budget import Budget
 from .job import Job
 from .validation import Validation
 
-MODULE_GLUE = 3000
-"""Bytes that a MicroPython module adds to the scanner's code and tables, at most."""
+MODULE_GLUE = 4600
+"""Bytes that a MicroPython module adds to the scanner's code and tables: binding and tracking."""
 
 _FALSE_ALARMS = 0.008  # a frame, on held-out backgrounds, at the default threshold
 _COUNTED_SCENES = 8

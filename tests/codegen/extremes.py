@@ -91,7 +91,7 @@ def largest(model, rng):
         )
         stages = (stage(2, 0), *(stage(9, 9) for _ in range(15)))
         classifier = trees.Trees(coarse=grid(32), fine=grid(32), stages=stages, judges=(judge,))
-        sides, tuning = (2, 40), {"judge": 0, "passes": 3}
+        sides, tuning = (2, 40), {"judge": 0, "second": 0}
     scales = tuple(Scale(level=0, width=n, height=n, stride_x=1, stride_y=1) for n in sides)
     presets = dict.fromkeys(PRESETS, Preset(scales=scales, threshold=0, tuning=tuning))
     return type(model)(name="largest", classifier=classifier, presets=presets, min_size=1)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import asdict, replace
 
+from ....cascades.base import MAX_SCORE
 from ....cascades.model import Model
 from ....cascades.presets import Merge, Preset
 from ....cascades.scan import PRESETS, Scan
@@ -24,9 +25,11 @@ EVEN_ODDS = 7 * SCORE_UNIT
 _STRIDES = (0.08, 0.1, 0.125, 0.15, 0.175, 0.2, 0.23, 0.26, 0.3, 0.35, 0.42)
 _RAISES = range(-64, 257, 4)  # of the first stage's floors
 _SPARE = 0.88  # of the budget is aimed at: real frames can be busier than the held-out ones
-_CODE_BYTES = 9000  # of the scanner on a Cortex-M0+ ...
-_HEAD_NODE_BYTES = 30  # ... and of each node that is written out
-_RICH = 5e6  # instructions from which the largest judge is worth its cost
+_CODE_BYTES = 7900  # of the scanner on a Cortex-M0+ ...
+_HEAD_NODE_BYTES = 22  # ... and of each node that is written out
+_LEAN = 2e6  # instructions from which doubtful boxes are worth a second look ...
+_RICH = 5e6  # ... and from which all are, by the larger judge
+_NEVER = MAX_SCORE + 1
 
 
 @dataclass(frozen=True)
@@ -55,9 +58,14 @@ class Tuner:
 
     def _fitting(self, budget: Budget) -> Tuning:
         """The judge and the length that fit in the memory."""
-        tuning = Tuning(judge=0, length=1, bias=EVEN_ODDS, best_gain=40, total_gain=8)
+        doubt = {"doubt_from": EVEN_ODDS - 2 * SCORE_UNIT, "doubt_to": EVEN_ODDS + 5 * SCORE_UNIT}
+        tuning = Tuning(judge=0, length=1, bias=EVEN_ODDS, best_gain=40, total_gain=8, **doubt)
+        if budget.instructions >= _LEAN:
+            tuning = replace(tuning, second=0)
         if budget.instructions >= _RICH:
-            large = replace(tuning, judge=len(self.trees.judges) - 1, passes=2)
+            large = replace(
+                tuning, second=1, doubt_from=EVEN_ODDS - 3 * SCORE_UNIT, doubt_to=_NEVER
+            )
             tuning = large if self._size(replace(large, length=40)) <= budget.size else tuning
         lengths = range(1, max(len(self.trees.stages[-1].scores), 1) + 1)
         fit = bisect.bisect(
@@ -67,7 +75,7 @@ class Tuner:
 
     def _with_short_cuts(self, tuning: Tuning, budget: Budget) -> Tuning:
         """Scores that background seldom reaches, from which an object needs no more work."""
-        validation, alone = self.validation, replace(tuning, judge=-1)
+        validation, alone = self.validation, replace(tuning, judge=-1, second=-1)
         best = validation.false_scores(self._scanner(0.2, alone, pooled=False))
         lean = (2.8e6 / budget.instructions) ** 1.5
         tuning = replace(
@@ -88,7 +96,7 @@ class Tuner:
             # Hits' scores count from the last floor, and the short cuts are to stay where they are.
             sure, trust = (
                 max(base.sure - 2 * tail, 1),
-                min(max(base.trust - tail, 1), Tuning().trust),
+                min(max(base.trust - tail, 1), _NEVER),
             )
             return replace(base, head=head, tail=tail, sure=sure, trust=trust)
 

@@ -3,10 +3,12 @@
 A weak learner sorts samples into bins (a tree's leaves, or ranges of a Haar feature). With W+ and
 W- the weight of a bin's positives and negatives, where all weights add up to 1, a bin outputs:
 
-    discrete    +-1/2 ln((1 - error) / error), by the bin's majority       Freund and Schapire
-    real        1/2 ln((W+ + epsilon) / (W- + epsilon))                    Schapire and Singer
-    s-real      (W+ - W-) / (W+ + W-)                                      Tanigawa et al.
-    saturated   (W+^alpha - W-^alpha) / (W+^alpha + W-^alpha + epsilon)    Isaka et al.
+    discrete    +-1/2 ln((1 - error) / error), by the bin's majority            Freund and Schapire
+    real        1/2 ln((W+ + epsilon) / (W- + epsilon))                         Schapire and Singer
+    s-real      (W+ - W-) / (W+ + W-)                                           Tanigawa et al.
+    saturated   (W+^alpha - W-^alpha) / (W+^alpha + W-^alpha + epsilon^alpha)   Isaka et al.
+
+Epsilon is a weight, whatever alpha is: a bin much lighter than it outputs little.
 """
 
 from dataclasses import dataclass
@@ -47,11 +49,10 @@ class Rule:
             return 0.5 * np.log((positive + epsilon + _TINY) / (negative + epsilon + _TINY))
         if self.name == "s-real":
             return (positive - negative) / (positive + negative + _TINY)
-        # Scaled by the larger of the two, so that a large alpha does not underflow.
-        larger = np.maximum(np.maximum(positive, negative), _TINY)
-        high, low = (positive / larger) ** self.alpha, (negative / larger) ** self.alpha
-        bias = epsilon * np.exp(np.minimum(-self.alpha * np.log(larger), 700))
-        return (high - low) / (high + low + bias + _TINY)
+        # Scaled by the largest of the three, so that a large alpha does not underflow.
+        largest = np.maximum(np.maximum(positive, negative), max(epsilon, _TINY))
+        high, low, bias = ((part / largest) ** self.alpha for part in (positive, negative, epsilon))
+        return (high - low) / np.maximum(high + low + bias, 1)
 
 
 def weights(positive_sums: np.ndarray, negative_sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

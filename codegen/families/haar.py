@@ -9,17 +9,15 @@ from ...cascades.haar import Haar
 from ...cascades.presets import Preset
 from ..ranges import Proof, Range
 from ..tables import Tables
-from .layers import Costs, fill_layers, group_work, prove_layers
+from .layers import Costs, fill_layers, group_work, prove_layers, write_choice, write_sweep
 
 __all__ = ["BORDER", "fill", "group_work", "prove", "specialise"]
 
 BORDER = 0
 
-_HEAD_TESTS = 96  # the most thresholds in a head of several layers
-_WRITTEN_TESTS = 256  # the most in a head that is written out
-_TILTED, _SKIPS = 4, 8
-_COARSE = Costs(window=45, head_node=32, node=85)
-_PRECISE = Costs(window=330, head_node=45, node=110)
+_THIRD, _TILTED, _SKIPS = 1, 2, 4
+_COARSE = Costs(window=65, head_node=34, node=92)
+_PRECISE = Costs(window=500, head_node=45, node=115)
 
 
 def fill(tables: Tables, classifier: Haar, preset: Preset) -> None:
@@ -37,7 +35,6 @@ def fill(tables: Tables, classifier: Haar, preset: Preset) -> None:
         classifier,
         preset,
         planes=2 + bool(classifier.tilted.any()),
-        head=len(_head(classifier, preset)),
         costs=_PRECISE if precise else _COARSE,
         own_words=[_shift(classifier), classifier.root_bits, classifier.area, _dull(classifier)],
         add_nodes=add_nodes,
@@ -62,20 +59,16 @@ def _node_bytes(classifier: Haar, nodes: range) -> np.ndarray:
     x, y, w, h, weight = np.moveaxis(classifier.rectangles[nodes].astype(np.int64), -1, 0)
     unit = 1 if classifier.precise else 4
     sides = np.stack([weight & 255, *(unit * side for side in (x, x + w, y, y + h))], axis=-1)
-    sides, keep = sides.reshape(len(nodes), 15), (weight != 0).repeat(5, axis=1)
+    sides, third = sides.reshape(len(nodes), 15), weight[:, 2:] != 0
+    keep = np.c_[np.ones((len(nodes), 10), bool), third.repeat(5, axis=1)]
     if not classifier.precise:
-        keep[:, :11] = True
+        keep[:, 10] = True
         return sides[keep]
-    skips = classifier.skips[nodes]
-    branches = skips.any(axis=1)
-    flags = (weight != 0).sum(axis=1) + _TILTED * classifier.tilted[nodes] + _SKIPS * branches
-    keep = np.c_[np.ones(len(nodes), bool), keep, branches[:, None].repeat(skips.shape[1], axis=1)]
+    skips, tilted = classifier.skips[nodes], classifier.tilted[nodes, None]
+    branches = skips.any(axis=1, keepdims=True)
+    flags = _THIRD * third + _TILTED * tilted + _SKIPS * branches
+    keep = np.c_[np.ones(len(nodes), bool), keep, branches.repeat(skips.shape[1], axis=1)]
     return np.c_[flags, sides, skips][keep]
-
-
-def _head(classifier: Haar, preset: Preset) -> list[tuple[range, int]]:
-    layers, tests = classifier.layers_of(preset), classifier.thresholds.shape[1]
-    return [layer for layer in layers if layer[0].stop * tests <= _HEAD_TESTS] or layers[:1]
 
 
 def prove(proof: Proof, classifier: Haar, preset: Preset) -> None:
@@ -94,56 +87,36 @@ def prove(proof: Proof, classifier: Haar, preset: Preset) -> None:
     proof.fits("what is left of a root", norm * 8 + 3, "uint32_t")
     middle = (threshold >> 12) * limb + limb * (norm >> 12) + Range(-1, 4095)
     proof.fits("the middle of threshold times norm", middle)
+    proof.fits(
+        "threshold times norm, roughly", (threshold >> 15) * (norm >> 8) + Range(-1, 1) * 2**16
+    )
     proof.fits("the top of threshold times norm", (threshold >> 12) * (norm >> 12) + (middle >> 12))
 
 
 def specialise(classifier: Haar, preset: Preset, function: str) -> str | None:
-    """Most windows end in the head, where a corner of a rectangle then costs one load."""
-    head = _head(classifier, preset)
-    if head[-1][0].stop * classifier.thresholds.shape[1] > _WRITTEN_TESTS:
-        return None
-    if classifier.precise:
-        kind, norm, costs = "precise", "uc_haar_precise_norm(at, &band)", _PRECISE
-    else:
-        size = f"{classifier.columns}, {classifier.rows}"
-        kind, norm, costs = "coarse", f"uc_haar_coarse_norm(at, &band, roots, {size})", _COARSE
-    body: list[str] = []
-    for nodes, floor in head:
-        if nodes.start:
-            body += [f"scan->work += {len(nodes) * costs.head_node};"]
-            body += [] if classifier.carry else ["sum = 0;"]
-        targets = {
-            node + 1 + skip for node in nodes for skip in classifier.skips[node].tolist() if skip
-        }
-        for node in nodes:
-            body += [f"value = {_value(classifier, node)};"]
-            body += _search(classifier, node, 0, classifier.leaves.shape[1])
-            body += [f"node_{node + 1}:"] if node + 1 in targets else []
-        body += [f"if (sum < {floor}) continue;"]
-    layers_text = "\n".join(" " * 12 + line for line in body)
-    return f"""\
-UC_OUTLINE void {function}(uc_scan *scan, int32_t index, const uc_region *region)
-{{
-    const int16_t *roots = scan->model->halves;
-    int32_t x, last, stride;
-    uc_band band;
-    (void)roots;
-    uc_band_open(&band, scan, index, region);
-    while (uc_band_next(&band)) {{
-        const int32_t *lines = band.lines;
-        UC_EACH_WINDOW(band, x, last, stride) {{
-            const uint32_t *at = band.ring + (x >> 2);
-            int32_t norm = {norm}, sum = 0, value;
-            UC_TRACE_BAND(band, at);
-            UC_TRACE(scan, 0, norm, 0);
-            (void)lines;
-            if (norm <= {_dull(classifier)}) continue;
-{layers_text}
-            uc_haar_tail(at, &band, norm, sum, uc_haar_{kind}_layer);
-        }}
-    }}
-}}
-"""
+    """In the head, a corner of a rectangle then costs one load."""
+
+    def node_lines(node: int) -> list[str]:
+        def test(first_bin: int) -> str:
+            threshold = classifier.thresholds[node, first_bin - 1]
+            if classifier.precise:
+                return f"uc_haar_reaches(value, {threshold}, norm, {_shift(classifier)})"
+            return f"value >= {threshold} * norm"
+
+        return [f"value = {_value(classifier, node)};", *write_choice(classifier, node, test)]
+
+    kind, costs, arguments = "precise", _PRECISE, ""
+    if not classifier.precise:
+        kind, costs = "coarse", _COARSE
+        arguments = f", scan->model->halves, {classifier.columns}, {classifier.rows}"
+    opening = [
+        f"const int32_t norm = uc_haar_{kind}_norm(at, &band{arguments});",
+        "UC_TRACE_BAND(band, at);",
+        "UC_TRACE(scan, 0, norm, 0);",
+        f"if (norm <= {_dull(classifier)}) continue;",
+    ]
+    layer = f"uc_haar_{kind}_layer"
+    return write_sweep(classifier, preset, function, costs, opening, node_lines, layer)
 
 
 def _value(classifier: Haar, node: int) -> str:
@@ -166,21 +139,3 @@ def _value(classifier: Haar, node: int) -> str:
         terms.append(f"{size}u * (0u{reads})")
     scale = "" if classifier.precise else f" * {2 ** _shift(classifier)}"
     return f"(int32_t)({' + '.join(terms) or 0}){scale}"
-
-
-def _search(classifier: Haar, node: int, first: int, count: int) -> list[str]:
-    """The binary search among `count` of a node's bins, and what each of them does."""
-    if count == 1:
-        leaf, skip = classifier.leaves[node, first], classifier.skips[node, first]
-        jump = f" goto node_{node + 1 + skip};" if skip else ""
-        return [f"sum += {leaf}; UC_TRACE(scan, {node + 1}, {leaf}, sum);{jump}"]
-    half = count // 2
-    threshold = classifier.thresholds[node, first + half - 1]
-    test = f"value >= {threshold} * norm"
-    if classifier.precise:
-        test = f"uc_haar_reaches(value, {threshold}, norm, {_shift(classifier)})"
-    above, below = (
-        ["    " + line for line in _search(classifier, node, start, half)]
-        for start in (first + half, first)
-    )
-    return [f"if ({test}) {{", *above, "} else {", *below, "}"]

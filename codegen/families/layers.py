@@ -1,4 +1,4 @@
-"""What the haar and lbp emitters share: the tables for firmware/scanner/band.h and layers.h."""
+"""What the haar and lbp emitters share: the tables for band.h and layers.h, and a written head."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -11,6 +11,8 @@ from ..tables import Tables
 
 _FIRST_WORDS = 13  # UC_LAYERS_WORDS
 _LAYER_WORDS = 6
+_HEAD_TESTS = 100  # the most in a head of several layers
+_WRITTEN_TESTS = 256  # the most in a head that is written out
 
 
 class Costs(NamedTuple):
@@ -22,24 +24,34 @@ class Costs(NamedTuple):
     layer: int = 70  # of the tail
 
 
+def _head(classifier: Layered, preset: Preset) -> list[tuple[range, int]]:
+    layers = classifier.layers_of(preset)
+    return [layer for layer in layers if _tests(classifier, layer[0]) <= _HEAD_TESTS] or layers[:1]
+
+
+def _tests(classifier: Layered, last: range) -> int:
+    """About how much code the layers up to this one make. A stump is as long as two tests."""
+    return last.stop * max(classifier.leaves.shape[1] - 1, 2)
+
+
 def fill_layers(
     tables: Tables,
     classifier: Layered,
     preset: Preset,
     *,
     planes: int,
-    head: int,
     costs: Costs,
     own_words: Sequence[int],
     add_nodes: Callable[[range], tuple[int, int]],
     node_words: int,
 ) -> None:
-    """Append all of the family's words. The first `head` layers, at least one, are the head.
+    """Append all of the family's words.
 
     `add_nodes` stores a layer's nodes, and returns where their bytes and their numbers start. It
     adds `node_words` words for each.
     """
     layers, bins = classifier.layers_of(preset), classifier.leaves.shape[1]
+    head = len(_head(classifier, preset))
     work = [
         len(nodes) * costs.head_node if index < head else len(nodes) * costs.node + costs.layer
         for index, (nodes, _) in enumerate(layers)
@@ -80,3 +92,66 @@ def prove_layers(proof: Proof, classifier: Layered, preset: Preset) -> Range:
     sums = proof.fits("a running sum", Range(-1, 1) * classifier.largest_sum())
     proof.fits("a sum above its floor", sums - Range.of(classifier.floors))
     return proof.fits("a rectangle's sum", grey * classifier.columns * classifier.rows)
+
+
+def write_sweep(
+    classifier: Layered,
+    preset: Preset,
+    function: str,
+    costs: Costs,
+    opening: list[str],
+    node_lines: Callable[[int], list[str]],
+    layer_function: str,
+) -> str | None:
+    """A sweep with the head, in which most windows end, as straight code; None if it is too long.
+
+    `opening` starts a window at `at`, and declares its `norm`.
+    """
+    head, body = _head(classifier, preset), list(opening)
+    if _tests(classifier, head[-1][0]) > _WRITTEN_TESTS:
+        return None
+    for nodes, floor in head:
+        if nodes.start:
+            body += [f"scan->work += {len(nodes) * costs.head_node};"]
+            body += [] if classifier.carry else ["sum = 0;"]
+        targets = {n + 1 + skip for n in nodes for skip in classifier.skips[n].tolist() if skip}
+        for node in nodes:
+            body += node_lines(node)
+            body += [f"node_{node + 1}:"] if node + 1 in targets else []
+        body += [f"if (sum < {floor}) continue;"]
+    layers_text = "\n".join(" " * 12 + line for line in body)
+    return f"""\
+UC_OUTLINE UC_BRANCHY void {function}(uc_scan *scan, int32_t index, const uc_region *region)
+{{
+    int32_t x, last, stride;
+    uc_band band;
+    uc_band_open(&band, scan, index, region);
+    while (uc_band_next(&band)) {{
+        const int32_t *lines = band.lines;
+        UC_EACH_WINDOW(band, x, last, stride) {{
+            const uint32_t *at = band.ring + (x >> 2);
+            int32_t sum = 0, value;
+{layers_text}
+            (void)lines;
+            uc_pass_tail(at, &band, norm, sum, {layer_function});
+        }}
+    }}
+}}
+"""
+
+
+def write_choice(
+    classifier: Layered, node: int, test: Callable[[int], str], bins: range | None = None
+) -> list[str]:
+    """A binary search among a node's bins, and what each does. `test(n)` is true from bin n up."""
+    bins = bins or range(classifier.leaves.shape[1])
+    if len(bins) == 1:
+        leaf, skip = classifier.leaves[node, bins[0]], classifier.skips[node, bins[0]]
+        jump = f" goto node_{node + 1 + skip};" if skip else ""
+        return [f"sum += {leaf}; UC_PIN(sum); UC_TRACE(scan, {node + 1}, {leaf}, sum);{jump}"]
+    half = len(bins) // 2
+    above, below = (
+        ["    " + line for line in write_choice(classifier, node, test, part)]
+        for part in (bins[half:], bins[:half])
+    )
+    return [f"if ({test(bins[half])}) {{", *above, "} else {", *below, "}"]

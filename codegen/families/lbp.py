@@ -6,11 +6,13 @@ from ...cascades.lbp import Lbp
 from ...cascades.presets import Preset
 from ..ranges import Proof
 from ..tables import Tables
-from .layers import Costs, fill_layers, group_work, prove_layers
+from .layers import Costs, fill_layers, group_work, prove_layers, write_choice, write_sweep
 
 __all__ = ["BORDER", "fill", "group_work", "prove", "specialise"]
 
 BORDER = 0
+
+_COSTS = Costs(window=20, head_node=108, node=150)
 
 
 def fill(tables: Tables, classifier: Lbp, preset: Preset) -> None:
@@ -19,10 +21,9 @@ def fill(tables: Tables, classifier: Lbp, preset: Preset) -> None:
         start = tables.bytes.add(np.hstack([part[nodes] for part in parts]))
         return start, tables.words.add(classifier.leaves[nodes])
 
-    costs = Costs(window=90, head_node=140, node=140)
     fill_layers(
         tables, classifier, preset,
-        planes=1, head=1, costs=costs, own_words=[], add_nodes=add_nodes, node_words=2,
+        planes=1, costs=_COSTS, own_words=[], add_nodes=add_nodes, node_words=2,
     )  # fmt: skip
 
 
@@ -32,4 +33,12 @@ def prove(proof: Proof, classifier: Lbp, preset: Preset) -> None:
 
 
 def specialise(classifier: Lbp, preset: Preset, function: str) -> str | None:
-    return None
+    def node_lines(node: int) -> list[str]:
+        x, y, w, h = classifier.blocks[node].tolist()
+        pattern = f"uc_lbp_pattern(at + {x}, lines, {y}, {w}, {h})"
+        choice = write_choice(classifier, node, lambda _: "value")
+        return [f"value = uc_lbp_bin(nodes + {node} * UC_LBP_BYTES, {pattern});", *choice]
+
+    opening = ["const uint8_t *nodes = scan->model->bytes;", "const int32_t norm = 0;"]
+    opening += ["UC_TRACE_BAND(band, at);"]
+    return write_sweep(classifier, preset, function, _COSTS, opening, node_lines, "uc_lbp_layer")

@@ -60,7 +60,7 @@ UC_FUNCTION size_t uc_band_scratch_size(const uc_model *model, int32_t width, in
 {
     const int32_t *words = uc_family_words(model);
     int32_t index, span = 0, lines = words[UC_BAND_ROWS] + 1, planes = words[UC_BAND_PLANES];
-    for (index = 0; index < model->words[UC_SCALES]; index++) {
+    UC_ROLLED for (index = 0; index < model->words[UC_SCALES]; index++) {
         const int32_t *scale = uc_scale(model, index);
         int32_t length = width >> scale[UC_LEVEL] << 8;
         if (scale[UC_WIDTH] > width || scale[UC_HEIGHT] > height) break;
@@ -89,9 +89,11 @@ UC_OUTLINE void uc_band_lay_out(const uc_band *band, uc_axis *axis, int32_t whic
     room = axis->cells + 2 * band->words[UC_BAND_MARGIN] - band->words[UC_BAND_COLUMNS + which];
     axis->first = 0;
     axis->last = uc_divide(4 * room + 3, axis->stride) * axis->stride;
+    UC_ROLLED
     while (axis->first <= axis->last && uc_band_corner(band, axis, axis->first) + half < low) {
         axis->first += axis->stride;
     }
+    UC_ROLLED
     while (axis->first <= axis->last && uc_band_corner(band, axis, axis->last) + half > high) {
         axis->last -= axis->stride;
     }
@@ -125,8 +127,10 @@ UC_OUTLINE void uc_band_open(uc_band *band, uc_scan *scan, int32_t index, const 
     band->diagonals = band->ring + lines * size;
     band->prefix = band->diagonals + (planes > 2 ? 2 * band->span : 0);
     band->cells = (uint8_t *)(band->prefix + level->width + 2);
+    UC_ROLLED
     for (at = 0; at < lines; at++) band->offsets[at] = band->offsets[lines + at] = 4 * at * size;
     /* The ring's last row is the line above the first cells. */
+    UC_ROLLED
     for (cleared = band->diagonals - size; cleared != band->prefix; cleared++) *cleared = 0;
     band->oldest = 0;
     band->row_work = (uc_divide(band->x.last - band->x.first, band->x.stride) + 1) *
@@ -134,30 +138,31 @@ UC_OUTLINE void uc_band_open(uc_band *band, uc_scan *scan, int32_t index, const 
     scan->work += (uint32_t)(2000 + 4 * size);
 }
 
-#define UC_BAND_TWO(i) out[i] = sum += a[i] * weights[0] + b[i] * weights[1]
-#define UC_BAND_THREE(i) out[i] = sum += a[i] * weights[0] + b[i] * weights[1] + c[i] * weights[2]
+#define UC_BAND_TERM(row, i, weight) sum += row[i] * weight; UC_PIN(sum);
+#define UC_BAND_TWO(i) UC_BAND_TERM(a, i, upper) UC_BAND_TERM(b, i, middle) out[i] = sum
+#define UC_BAND_THREE(i) UC_BAND_TERM(c, i, lower) UC_BAND_TWO(i)
+#define UC_BAND_EIGHT(step) step(0); step(1); step(2); step(3); step(4); step(5); step(6); step(7)
 
 /* Running sums along the two or three rows of pixels that a row of cells covers. */
 UC_OUTLINE void uc_band_prefix(const uint8_t *a, int32_t stride, const uint32_t *shares,
                                uint32_t *UC_RESTRICT out, int32_t count)
 {
-    const uint32_t *fours = out + (count & ~3), *end = out + count;
-    uint32_t sum = 0, weights[3];
-    const uint8_t *b = shares[1] ? a + stride : a, *c = shares[2] ? b + stride : b;
-    weights[0] = shares[0];
-    weights[1] = shares[1];
-    weights[2] = shares[2];
-    if (weights[2]) {
-        for (; out != fours; out += 4, a += 4, b += 4, c += 4) {
-            UC_BAND_THREE(0); UC_BAND_THREE(1); UC_BAND_THREE(2); UC_BAND_THREE(3);
+    const uint32_t *eights = out + (count & ~7), *end = out + count;
+    uint32_t sum = 0, upper = shares[0], middle = shares[1], lower = shares[2];
+    const uint8_t *b = middle ? a + stride : a, *c = b;
+    if (lower) {
+        UC_ROLLED for (c += stride; out != eights; out += 8, a += 8, b += 8, c += 8) {
+            UC_PIN(a); UC_PIN(b); UC_PIN(c);
+            UC_BAND_EIGHT(UC_BAND_THREE);
         }
     } else {
-        for (; out != fours; out += 4, a += 4, b += 4) {
-            UC_BAND_TWO(0); UC_BAND_TWO(1); UC_BAND_TWO(2); UC_BAND_TWO(3);
+        UC_ROLLED for (; out != eights; out += 8, a += 8, b += 8) {
+            UC_PIN(a); UC_PIN(b);
+            UC_BAND_EIGHT(UC_BAND_TWO);
         }
         c = b;
     }
-    for (; out != end; out++, a++, b++, c++) UC_BAND_THREE(0);
+    UC_ROLLED for (; out != end; out++, a++, b++, c++) { UC_BAND_THREE(0); }
     *out = sum;
 }
 
@@ -176,13 +181,14 @@ UC_OUTLINE void uc_band_means(const uint32_t *prefix, uint32_t at, const int32_t
                               uint8_t *UC_RESTRICT out, int32_t count)
 {
     const uint8_t *fours = out + (count & ~3), *end = out + count;
-    uint32_t pitch = (uint32_t)pitches[UC_BAND_PITCH_X], inverse = (uint32_t)pitches[UC_BAND_INVERSE];
+    uint32_t pitch = (uint32_t)pitches[UC_BAND_PITCH_X];
+    uint32_t inverse = (uint32_t)pitches[UC_BAND_INVERSE];
     uint32_t even = uc_band_between(prefix, at), odd;
     for (; out != fours; out += 4) {
         UC_BAND_MEAN(0, even, odd); UC_BAND_MEAN(1, odd, even);
         UC_BAND_MEAN(2, even, odd); UC_BAND_MEAN(3, odd, even);
     }
-    for (; out != end; out++, even = odd) { UC_BAND_MEAN(0, even, odd); }
+    UC_ROLLED for (; out != end; out++, even = odd) { UC_BAND_MEAN(0, even, odd); }
 }
 
 /* The span - 1 cells of a row that the band keeps. */
@@ -204,37 +210,35 @@ UC_OUTLINE const uint8_t *uc_band_cells(uc_band *band, int32_t row)
     band->prefix[0] = 0;
     uc_band_prefix(source, level->stride, shares, band->prefix + 1, pixels);
     uc_band_means(band->prefix, (uint32_t)x & 255, band->pitches, band->cells + before, inside);
-    for (at = 0; at < before; at++) cells[at] = cells[before];
-    for (at = before + inside; at < count; at++) cells[at] = cells[at - 1];
+    UC_ROLLED for (at = 0; at < before; at++) cells[at] = cells[before];
+    UC_ROLLED for (at = before + inside; at < count; at++) cells[at] = cells[at - 1];
     band->scan->work += (uint32_t)(pixels * UC_BAND_PIXEL_WORK + inside * UC_BAND_MEAN_WORK);
     return band->cells;
 }
 
-#define UC_BAND_ADD(i, term) out[(i) + 1] = above[(i) + 1] + (sum += term(cells[i]))
-#define UC_BAND_INTEGRATE(name, term) \
+#define UC_BAND_INTEGRATE(name, step) \
     UC_OUTLINE void name(const uint8_t *cells, const uint32_t *above, uint32_t *UC_RESTRICT out, \
                          int32_t count) \
     { \
         const uint8_t *eights = cells + (count & ~7), *end = cells + count; \
         uint32_t sum = *out = 0; \
         for (; cells != eights; cells += 8, above += 8, out += 8) { \
-            UC_BAND_ADD(0, term); UC_BAND_ADD(1, term); UC_BAND_ADD(2, term); \
-            UC_BAND_ADD(3, term); UC_BAND_ADD(4, term); UC_BAND_ADD(5, term); \
-            UC_BAND_ADD(6, term); UC_BAND_ADD(7, term); \
+            UC_BAND_EIGHT(step); \
         } \
-        for (; cells != end; cells++, above++, out++) UC_BAND_ADD(0, term); \
+        UC_ROLLED for (; cells != end; cells++, above++, out++) step(0); \
     }
-#define UC_BAND_PLAIN(cell) (uint32_t)(cell)
-#define UC_BAND_SQUARE(cell) (uint32_t)((cell) * (cell))
+#define UC_BAND_PLAIN(i) out[(i) + 1] = above[(i) + 1] + (sum += cells[i])
+#define UC_BAND_SQUARE(i) out[(i) + 1] = above[(i) + 1] + (sum += (uint32_t)(cells[i] * cells[i]))
 UC_BAND_INTEGRATE(uc_band_sums, UC_BAND_PLAIN)
 UC_BAND_INTEGRATE(uc_band_squares, UC_BAND_SQUARE)
 
 /* The turned integral image is the difference of two totals of each row's running sums, taken down
    either diagonal. What enters at the band's sides cancels in any rectangle that lies within it. */
-UC_OUTLINE void uc_band_tilt(const uint8_t *cells, uint32_t *diagonals, uint32_t *out, int32_t count)
+UC_OUTLINE void uc_band_tilt(const uint8_t *cells, uint32_t *diagonals, uint32_t *out,
+                             int32_t count)
 {
     uint32_t sum = 0, rightward = 0;
-    for (; count--; diagonals += 2) {
+    UC_ROLLED for (; count--; diagonals += 2) {
         uint32_t next = diagonals[1] + sum;
         *out++ = (diagonals[0] = diagonals[2] + sum) - rightward;
         diagonals[1] = rightward;
@@ -250,7 +254,7 @@ UC_OUTLINE int uc_band_next(uc_band *band)
     int32_t rows = band->words[UC_BAND_ROWS], planes = band->words[UC_BAND_PLANES];
     band->y.first += band->y.stride;
     if (band->y.first > band->y.last || uc_spent(band->scan)) return 0;
-    while (band->next < (band->y.first >> 2) + rows) {
+    UC_ROLLED while (band->next < (band->y.first >> 2) + rows) {
         const uint8_t *cells = uc_band_cells(band, band->next++);
         const uint32_t *above = band->ring + (band->offsets[band->oldest + rows] >> 2);
         uint32_t *out = band->ring + (band->offsets[band->oldest] >> 2);

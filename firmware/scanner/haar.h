@@ -11,9 +11,9 @@ enum { UC_HAAR_SHIFT = UC_LAYERS_WORDS, UC_HAAR_ROOT_BITS, UC_HAAR_AREA, UC_HAAR
 
 /* A node's numbers are its thresholds, then its leaves: halves if the model is coarse, else words.
    Its bytes are rectangles of five: weight, left, right, top, bottom. A coarse node has two, then a
-   third or a 0, with sides stored times 4. A precise node starts with these flags, and ends with
-   a skip for each bin if it has any. */
-enum { UC_HAAR_COUNT = 3, UC_HAAR_TILTED = 4, UC_HAAR_SKIPS = 8 };
+   third or a 0, with sides stored times 4. A precise node has these flags, two or three
+   rectangles, and a skip for each bin if it has any. */
+enum { UC_HAAR_THIRD = 1, UC_HAAR_TILTED = 2, UC_HAAR_SKIPS = 4 };
 
 /* The sum over the window but for its edge, in the plane that `at` points into. */
 UC_INLINE uint32_t uc_haar_inner(const uint32_t *at, const int32_t *lines, int32_t columns,
@@ -24,23 +24,34 @@ UC_INLINE uint32_t uc_haar_inner(const uint32_t *at, const int32_t *lines, int32
     return top[1] - top[columns - 1] - bottom[1] + bottom[columns - 1];
 }
 
-/* The root of the norm's square over 2^14. halves[n] is the root of 256 n, to count up from. */
+#define UC_HAAR_RAISE(by) if ((root + (by)) * (root + (by)) <= square) root += by
+
+/* The root of the norm's square over 2^14. roots[n] is that of 256 n, which is at most 15 too low,
+   3 from 43 up, and 1 from 128 up. A loop here would draw the head's products into itself. */
 UC_INLINE int32_t uc_haar_coarse_norm(const uint32_t *at, const uc_band *band, const int16_t *roots,
                                       int32_t columns, int32_t rows)
 {
     uint32_t sum = uc_haar_inner(at, band->lines, columns, rows);
     uint32_t squares = uc_haar_inner(at + band->span, band->lines, columns, rows);
     uint32_t square = ((uint32_t)((columns - 2) * (rows - 2)) * squares - sum * sum) >> 14;
-    uint32_t root = (uint32_t)roots[square >> 8] + 1;
-    while (root * root <= square) root++;
-    return (int32_t)root - 1;
+    uint32_t root = (uint32_t)roots[square >> 8];
+    if (root < 128) {
+        if (root < 43) {
+            UC_HAAR_RAISE(8);
+            UC_HAAR_RAISE(4);
+        }
+        UC_HAAR_RAISE(2);
+    }
+    UC_HAAR_RAISE(1);
+    return (int32_t)root;
 }
 
 /* The norm's square has up to 42 bits. It is kept in two words, of which `low` has 22. */
 UC_OUTLINE int32_t uc_haar_precise_norm(const uint32_t *at, const uc_band *band)
 {
     const int32_t *words = band->words;
-    int32_t columns = words[UC_BAND_COLUMNS], rows = words[UC_BAND_ROWS], area = words[UC_HAAR_AREA];
+    int32_t columns = words[UC_BAND_COLUMNS], rows = words[UC_BAND_ROWS];
+    int32_t area = words[UC_HAAR_AREA];
     int32_t sum = (int32_t)uc_haar_inner(at, band->lines, columns, rows);
     int32_t squares = (int32_t)uc_haar_inner(at + band->span, band->lines, columns, rows);
     int32_t upper = sum >> 11, lower = sum & 2047, digits = 11 + words[UC_HAAR_ROOT_BITS];
@@ -48,10 +59,10 @@ UC_OUTLINE int32_t uc_haar_precise_norm(const uint32_t *at, const uc_band *band)
     int32_t middle = area * (squares >> 11 & 2047) - 2 * upper * lower + (bottom >> 11);
     uint32_t high = (uint32_t)(area * (squares >> 22) - upper * upper + (middle >> 11));
     uint32_t low = (uint32_t)((middle & 2047) << 11 | (bottom & 2047)) << 10, root = 0, bit;
-    for (bit = 1024; bit; bit >>= 1) {
+    UC_ROLLED for (bit = 1024; bit; bit >>= 1) {
         if ((root + bit) * (root + bit) <= high) root += bit;
     }
-    for (high -= root * root; digits--; low <<= 2) {
+    UC_ROLLED for (high -= root * root; digits--; low <<= 2) {
         high = high << 2 | low >> 30;
         root <<= 1;
         if (high > 2 * root) high -= 2 * root++ + 1;
@@ -60,10 +71,20 @@ UC_OUTLINE int32_t uc_haar_precise_norm(const uint32_t *at, const uc_band *band)
 }
 
 /* Whether value * 2^shift >= threshold * norm, a product of up to 53 bits. */
-UC_INLINE int uc_haar_reaches(int32_t value, int32_t threshold, int32_t norm, int32_t shift)
+UC_OUTLINE int uc_haar_just_reaches(int32_t value, int32_t threshold, int32_t norm, int32_t shift)
 {
     int32_t a = threshold >> 12, b = threshold & 4095, c = norm >> 12, d = norm & 4095;
     return value > (a * c + ((a * d + b * c + ((b * d - 1) >> 12)) >> 12)) >> (shift - 24);
+}
+
+/* The same, but nearly always from the product of the two numbers' upper parts, which is within
+   2^16 of the whole product's 2^23ths. */
+UC_INLINE int uc_haar_reaches(int32_t value, int32_t threshold, int32_t norm, int32_t shift)
+{
+    int32_t rough = (threshold >> 15) * (norm >> 8);
+    if (value > (rough + 65536) >> (shift - 23)) return 1;
+    return value >= (rough - 65536) >> (shift - 23) &&
+           uc_haar_just_reaches(value, threshold, norm, shift);
 }
 
 UC_INLINE uint32_t uc_haar_word(const uint32_t *line, uint32_t column)
@@ -79,16 +100,26 @@ UC_INLINE int32_t uc_haar_upright(const uint32_t *at, const int32_t *lines, cons
     const uint32_t *line = uc_band_line(at, lines, sides[3] * unit);
     sum = uc_haar_word(line, left) - uc_haar_word(line, right);
     line = uc_band_line(at, lines, sides[4] * unit);
-    return (int32_t)(sum + uc_haar_word(line, right) - uc_haar_word(line, left)) * (int8_t)sides[0];
+    UC_PIN(sum);
+    sum += uc_haar_word(line, right) - uc_haar_word(line, left);
+    UC_PIN(sum);
+    return (int32_t)sum * (int8_t)sides[0];
 }
 
-UC_OUTLINE int32_t uc_haar_tilted(const uint32_t *at, const int32_t *lines, const uint8_t *sides)
+UC_OUTLINE int32_t uc_haar_tilted(const uc_window *window, const uint8_t *node)
 {
-    uint32_t x = sides[1], w = sides[2] - x, y = sides[3], h = sides[4] - y;
-    uint32_t sum = uc_band_line(at, lines, 4 * y)[x] - uc_band_line(at, lines, 4 * (y + h))[x - h] -
-                   uc_band_line(at, lines, 4 * (y + w))[x + w] +
-                   uc_band_line(at, lines, 4 * (y + w + h))[x + w - h];
-    return (int32_t)sum * (int8_t)sides[0];
+    const uint32_t *at = window->at + 2 * window->band->span;
+    const int32_t *lines = window->band->lines;
+    int32_t value = 0, left = 2 + (*node++ & UC_HAAR_THIRD);
+    UC_ROLLED for (; left--; node += 5) {
+        uint32_t x = node[1], w = node[2] - x, y = node[3], h = node[4] - y;
+        uint32_t sum = uc_band_line(at, lines, 4 * y)[x] -
+                       uc_band_line(at, lines, 4 * (y + h))[x - h] -
+                       uc_band_line(at, lines, 4 * (y + w))[x + w] +
+                       uc_band_line(at, lines, 4 * (y + w + h))[x + w - h];
+        value += (int32_t)sum * (int8_t)node[0];
+    }
+    return value;
 }
 
 UC_INLINE int32_t uc_haar_coarse_nodes(const uc_window *window, const int32_t *layer, int32_t bins)
@@ -98,7 +129,7 @@ UC_INLINE int32_t uc_haar_coarse_nodes(const uc_window *window, const int32_t *l
     const uint8_t *node = scan->model->bytes + layer[UC_LAYER_BYTES];
     const int16_t *numbers = scan->model->halves + layer[UC_LAYER_NUMBERS];
     int32_t sum = window->sum, left = layer[UC_LAYER_NODES];
-    do {
+    UC_ROLLED do {
         const int16_t *bin = numbers;
         int32_t value = uc_haar_upright(window->at, lines, node, 1), half;
         value += uc_haar_upright(window->at, lines, node + 5, 1);
@@ -127,46 +158,44 @@ UC_OUTLINE int32_t uc_haar_coarse_layer(const uc_window *window, const int32_t *
                      : uc_haar_coarse_nodes(window, layer, bins);
 }
 
-UC_OUTLINE int32_t uc_haar_precise_layer(const uc_window *window, const int32_t *layer)
+UC_INLINE int32_t uc_haar_precise_nodes(const uc_window *window, const int32_t *layer, int32_t bins)
 {
-    const uc_band *band = window->band;
-    const uint8_t *node = band->scan->model->bytes + layer[UC_LAYER_BYTES];
-    const int32_t *numbers = band->scan->model->words + layer[UC_LAYER_NUMBERS];
-    int32_t bins = band->words[UC_LAYERS_BINS], sum = window->sum, skip = 0, at;
-    for (at = 0; at < layer[UC_LAYER_NODES]; at++, numbers += 2 * bins - 1) {
-        int32_t flags = *node++, value = 0, bin = 0;
-        const uint8_t *end = node + 5 * (flags & UC_HAAR_COUNT);
-        if (skip) {
-            skip--;
+    const uc_scan *scan = window->band->scan;
+    const int32_t *lines = window->band->lines, shift = window->band->words[UC_HAAR_SHIFT];
+    const uint8_t *node = scan->model->bytes + layer[UC_LAYER_BYTES];
+    const int32_t *numbers = scan->model->words + layer[UC_LAYER_NUMBERS];
+    int32_t sum = window->sum, left = layer[UC_LAYER_NODES];
+    UC_ROLLED do {
+        int32_t flags = *node, value, bin = 0, skip = 0;
+        if (flags & UC_HAAR_TILTED) {
+            value = uc_haar_tilted(window, node);
         } else {
-            for (; node != end; node += 5) {
-                value += flags & UC_HAAR_TILTED
-                             ? uc_haar_tilted(window->at + 2 * band->span, band->lines, node)
-                             : uc_haar_upright(window->at, band->lines, node, 4);
-            }
-            while (bin < bins - 1 &&
-                   uc_haar_reaches(value, numbers[bin], window->norm, band->words[UC_HAAR_SHIFT])) {
-                bin++;
-            }
-            sum += numbers[bins - 1 + bin];
-            UC_TRACE(band->scan, layer[UC_LAYER_STEP] + at, numbers[bins - 1 + bin], sum);
-            if (flags & UC_HAAR_SKIPS) skip = end[bin];
+            value = uc_haar_upright(window->at, lines, node + 1, 4);
+            value += uc_haar_upright(window->at, lines, node + 6, 4);
+            if (flags & UC_HAAR_THIRD) value += uc_haar_upright(window->at, lines, node + 11, 4);
         }
-        node = flags & UC_HAAR_SKIPS ? end + bins : end;
-    }
+        UC_ROLLED
+        while (bin < bins - 1 && uc_haar_reaches(value, numbers[bin], window->norm, shift)) bin++;
+        sum += numbers[bins - 1 + bin];
+        UC_TRACE(scan, layer[UC_LAYER_STEP] + layer[UC_LAYER_NODES] - left, numbers[bins - 1 + bin],
+                 sum);
+        if (flags & UC_HAAR_SKIPS) skip = node[11 + 5 * (flags & UC_HAAR_THIRD) + bin];
+        UC_ROLLED do {
+            flags = *node;
+            node += flags & UC_HAAR_THIRD ? 16 : 11;
+            if (flags & UC_HAAR_SKIPS) node += bins;
+            numbers += 2 * bins - 1;
+            left--;
+        } while (skip--);
+    } while (left);
     return sum;
 }
 
-/* A written-out head calls this, with the layer function that its model needs. */
-UC_OUTLINE void uc_haar_tail(const uint32_t *at, const uc_band *band, int32_t norm, int32_t sum,
-                             uc_layer_sum *layer_sum)
+UC_OUTLINE int32_t uc_haar_precise_layer(const uc_window *window, const int32_t *layer)
 {
-    uc_window window;
-    window.at = at;
-    window.band = band;
-    window.norm = norm;
-    window.sum = sum;
-    uc_pass_tail(&window, layer_sum);
+    int32_t bins = window->band->words[UC_LAYERS_BINS];
+    return bins == 2 ? uc_haar_precise_nodes(window, layer, 2)
+                     : uc_haar_precise_nodes(window, layer, bins);
 }
 
 /* The sweep for any model. An emitted header has its own, with the first layers written out. */
@@ -180,7 +209,7 @@ UC_OUTLINE void uc_haar_sweep(uc_scan *scan, int32_t index, const uc_region *reg
     uc_window window;
     window.band = &band;
     uc_band_open(&band, scan, index, region);
-    while (uc_band_next(&band)) {
+    UC_ROLLED while (uc_band_next(&band)) {
         UC_EACH_WINDOW(band, x, last, stride) {
             window.at = band.ring + (x >> 2);
             window.sum = 0;
@@ -191,7 +220,7 @@ UC_OUTLINE void uc_haar_sweep(uc_scan *scan, int32_t index, const uc_region *reg
             UC_TRACE(scan, 0, window.norm, 0);
             if (window.norm > words[UC_HAAR_DULL] &&
                 uc_pass_layers(&window, UC_LAYERS_START, layer_sum)) {
-                uc_pass_tail(&window, layer_sum);
+                uc_pass_tail(window.at, &band, window.norm, window.sum, layer_sum);
             }
         }
     }

@@ -43,7 +43,7 @@ UC_INLINE int uc_pass_layers(uc_window *window, int32_t part, uc_layer_sum *laye
     const uc_band *band = window->band;
     const int32_t *layer = band->scan->model->words + band->words[part];
     const int32_t *end = band->scan->model->words + band->words[part + 1];
-    for (; layer != end; layer += UC_LAYER_WORDS) {
+    UC_ROLLED for (; layer != end; layer += UC_LAYER_WORDS) {
         if (!band->words[UC_LAYERS_CARRY]) window->sum = 0;
         band->scan->work += (uint32_t)layer[UC_LAYER_WORK];
         window->sum = layer_sum(window, layer);
@@ -53,16 +53,21 @@ UC_INLINE int uc_pass_layers(uc_window *window, int32_t part, uc_layer_sum *laye
 }
 
 /* Takes a window that passed the head through the other layers. */
-UC_INLINE void uc_pass_tail(uc_window *window, uc_layer_sum *layer_sum)
+UC_OUTLINE void uc_pass_tail(const uint32_t *at, const uc_band *band, int32_t norm, int32_t sum,
+                             uc_layer_sum *layer_sum)
 {
-    const uc_band *band = window->band;
     const int32_t *words = band->words, *last;
+    uc_window window;
     ucascade_box box;
-    if (uc_spent(band->scan) || !uc_pass_layers(window, UC_LAYERS_TAIL, layer_sum)) return;
+    window.at = at;
+    window.band = band;
+    window.norm = norm;
+    window.sum = sum;
+    if (uc_spent(band->scan) || !uc_pass_layers(&window, UC_LAYERS_TAIL, layer_sum)) return;
     last = band->scan->model->words + words[UC_LAYERS_END] - UC_LAYER_WORDS;
-    uc_set_box(&box, uc_window_left(band, window->at), uc_band_corner(band, &band->y, band->y.first),
+    uc_set_box(&box, uc_window_left(band, at), uc_band_corner(band, &band->y, band->y.first),
                band->scale[UC_WIDTH], band->scale[UC_HEIGHT]);
-    box.score = (window->sum - last[UC_LAYER_FLOOR]) >> words[UC_LAYERS_SCORE_SHIFT];
+    box.score = (window.sum - last[UC_LAYER_FLOOR]) >> words[UC_LAYERS_SCORE_SHIFT];
     box.score = uc_min(box.score, UC_MAX_SCORE - words[UC_LAYERS_VOTE]) + words[UC_LAYERS_VOTE];
     uc_hit(band->scan, band->index, &box);
 }

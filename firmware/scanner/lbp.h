@@ -32,17 +32,22 @@ UC_INLINE uint32_t uc_lbp_pattern(const uint32_t *at, const int32_t *lines, uint
                   UC_LBP_BELOW(d0 - c0) << 1);
 }
 
+UC_INLINE int32_t uc_lbp_bin(const uint8_t *node, uint32_t pattern)
+{
+    return ~node[UC_LBP_SET + (pattern >> 3)] >> (pattern & 7) & 1;
+}
+
 UC_OUTLINE int32_t uc_lbp_layer(const uc_window *window, const int32_t *layer)
 {
     const uc_scan *scan = window->band->scan;
     const uint8_t *nodes = scan->model->bytes + layer[UC_LAYER_BYTES];
     const int32_t *leaves = scan->model->words + layer[UC_LAYER_NUMBERS];
     int32_t sum = window->sum, at = 0;
-    do {
+    UC_ROLLED do {
         const uint8_t *node = nodes + at * UC_LBP_BYTES;
         uint32_t pattern = uc_lbp_pattern(window->at + node[UC_LBP_X], window->band->lines,
                                           node[UC_LBP_Y], node[UC_LBP_W], node[UC_LBP_H]);
-        int32_t bin = ~node[UC_LBP_SET + (pattern >> 3)] >> (pattern & 7) & 1;
+        int32_t bin = uc_lbp_bin(node, pattern);
         sum += leaves[2 * at + bin];
         UC_TRACE(scan, layer[UC_LAYER_STEP] + at, leaves[2 * at + bin], sum);
         at += 1 + node[UC_LBP_SKIPS + bin];
@@ -57,13 +62,13 @@ UC_OUTLINE void uc_lbp_sweep(uc_scan *scan, int32_t index, const uc_region *regi
     uc_window window;
     window.band = &band;
     uc_band_open(&band, scan, index, region);
-    while (uc_band_next(&band)) {
+    UC_ROLLED while (uc_band_next(&band)) {
         UC_EACH_WINDOW(band, x, last, stride) {
             window.at = band.ring + (x >> 2);
             window.sum = 0;
             UC_TRACE_BAND(band, window.at);
             if (uc_pass_layers(&window, UC_LAYERS_START, uc_lbp_layer)) {
-                uc_pass_tail(&window, uc_lbp_layer);
+                uc_pass_tail(window.at, &band, 0, window.sum, uc_lbp_layer);
             }
         }
     }

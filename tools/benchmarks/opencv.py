@@ -97,7 +97,8 @@ def _report(cascades: tuple[Path, ...], frames: list[np.ndarray], cost: bool) ->
                     f"| {statistics.mean(counted.instructions) / 1e6:.0f} | {size / 1000:.0f} |"
                 )
             click.echo(
-                f"| {path.stem} | {classifier.columns}x{classifier.rows} | {len(classifier.leaves):,} "
+                f"| {path.stem} | {classifier.columns}x{classifier.rows} "
+                f"| {len(classifier.leaves):,} "
                 f"| {result.either:,} | {result.either - result.both} {figures}"
             )
     either, both = np.sum(results, axis=0)

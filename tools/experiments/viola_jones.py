@@ -1,4 +1,4 @@
-"""Viola and Jones's one classifier of 200 features against ten layers of 20, and the first features.
+"""Viola and Jones's 200 features in one layer against ten layers of 20, and the first features.
 
 DATA holds the folders faces_train and backgrounds. Both detectors are the paper's: discrete
 AdaBoost on stumps, with every layer's sum starting at 0.

@@ -36,7 +36,7 @@ def _old_node(feature, test, children, leaves):
 
 
 def cascade(kind, seed=0):
-    """The text of a `haar`, `lbp` or `old` file. `haar` and `old` of one seed are the same cascade."""
+    """The text of a `haar`, `lbp` or `old` file. `haar` and `old` are the same cascade."""
     rng, features, stages = np.random.default_rng(seed), [], []
     for number, size in enumerate((2, 4, 9)):
         trees = []

@@ -16,7 +16,7 @@ from ...models import blobs
 def test_opencv_decides_as_the_model_does(tmp_path, seed):
     pytest.importorskip("cv2")
     model, path = random_haar(seed), tmp_path / "out.xml"
-    # OpenCV's norm is not rounded, and its limit on contrast is fixed; this is the model with those.
+    # OpenCV's norm is not rounded, and its limit on contrast is fixed: give the model those.
     thresholds = model.classifier.thresholds << 9
     precise = replace(model.classifier, thresholds=thresholds, threshold_bits=24, contrast=10)
     path.write_bytes(export_cascade(model))

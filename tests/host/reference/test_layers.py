@@ -1,4 +1,4 @@
-"""The haar and lbp scanners against their references, and the references against first principles."""
+"""The haar and lbp scanners against their references, and against first principles."""
 
 import numpy as np
 import pytest

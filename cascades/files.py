@@ -22,3 +22,12 @@ def write_atomically(path: Path, data: bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise UcascadeError(f"{path}: cannot write it: {error.strerror}") from error
+
+
+def check_writable(path: Path) -> None:
+    """Refuse now what `write_atomically` would refuse after a long run."""
+    if path.is_dir():
+        raise UcascadeError(f"{path}: that is a folder; give the name of a file to write")
+    existing = next(folder for folder in path.absolute().parents if folder.exists())
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise UcascadeError(f"{path}: cannot write it: {existing} is not a writable folder")

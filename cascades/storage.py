@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from .errors import UcascadeError
-from .files import write_atomically
+from .files import check_writable, write_atomically
 from .model import Model
 
 VERSION = 1
@@ -99,8 +99,16 @@ def may_replace(path: Path) -> bool:
         return _MAGIC.startswith(file.read(len(_MAGIC)))
 
 
+def check_destination(path: Path) -> None:
+    """A slip of the hand must not put a model in the place of the labels or a photograph."""
+    check_writable(path)
+    if not may_replace(path):
+        raise UcascadeError(f"{path}: it exists and is not a model, so it is left alone")
+
+
 def save(model: Model, path: str | Path) -> None:
     """Write the model to exactly this path. A failure leaves what was there untouched."""
+    check_destination(Path(path))
     write_atomically(Path(path), encode(model))
 
 

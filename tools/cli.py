@@ -53,6 +53,8 @@ def main(arguments: list[str] | None = None) -> None:
         _group(arguments, prog_name="ucascade")
     except UcascadeError as error:
         sys.exit(f"error: {error}")
+    except MemoryError:
+        sys.exit("error: this computer ran out of memory")
     except OSError as error:
         sys.exit(
             f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}"

@@ -7,7 +7,6 @@ import click
 from tqdm import tqdm
 
 from ..cascades import storage
-from ..cascades.errors import UcascadeError
 from ..cascades.scan import Scan
 from ..codegen.library import Scanner
 from ..host import datasets
@@ -35,8 +34,10 @@ def command(
     DATA is anything that `train` reads; if it has a test split, only that is used. Recall at each
     count of false positives, and AP, take every box from score 0 up, or from --threshold.
     """
-    if report and report.exists() and report.suffix.lower() not in (".html", ".htm"):
-        raise UcascadeError(f"{report}: it exists and is not an .html file, so it is left alone")
+    if report:
+        from ..host.report import check_report_path  # brings in the template engine
+
+        check_report_path(report)
     loaded = storage.load(model)
     examples = datasets.load(data, class_name, prefer_test=True)
     scanner = Scanner(loaded, dataclasses.replace(scan, threshold=scan.threshold or 0))
@@ -52,7 +53,7 @@ def command(
     for label, value in lines.items():
         click.echo(f"{label + ':':<{max(map(len, lines)) + 2}}{value}")
     if report:
-        from ..host.report import write_report  # brings in the template engine and the emulator
+        from ..host.report import write_report
 
         write_report(report, loaded, scan, examples, detections)
         click.echo(f"Wrote {report}", err=True)

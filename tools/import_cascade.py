@@ -21,13 +21,10 @@ def command(cascade: Path, output: Path) -> None:
     Prints the path that it wrote.
     """
     from ..cascades import storage
-    from ..cascades.errors import UcascadeError
     from ..cascades.layers import Layered
     from ..host.opencv.importing import import_cascade
 
     model = import_cascade(cascade, output.stem.encode(errors="replace").decode())
-    if not storage.may_replace(output):
-        raise UcascadeError(f"{output}: it exists and is not a model, so it is left alone")
     storage.save(model, output)
     classifier = model.classifier
     assert isinstance(classifier, Layered)

@@ -7,7 +7,7 @@ import jinja2
 import numpy as np
 
 from ...cascades.errors import UcascadeError
-from ...cascades.files import write_atomically
+from ...cascades.files import check_writable, write_atomically
 from ...cascades.model import Model
 from ...cascades.scan import Box, Scan
 from ..datasets.example import Example
@@ -19,6 +19,13 @@ from .mistakes import false_alarms, misses
 
 _MOST_CROPS = 120
 _MOST_MISTAKES = 24
+
+
+def check_report_path(path: Path) -> None:
+    """Refuse, before the work that it reports on, a place where the page cannot or must not go."""
+    check_writable(path)
+    if path.exists() and path.suffix.lower() not in (".html", ".htm"):
+        raise UcascadeError(f"{path}: it exists and is not an .html file, so it is left alone")
 
 
 def write_report(

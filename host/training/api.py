@@ -16,6 +16,7 @@ from ...cascades.model import Model
 from ...cascades.scan import Scan
 from ..detector import Detector
 from ..parallel import cores
+from ..report import check_report_path, write_report
 from . import inputs, positives
 from .boosting import Rule
 from .budget import budget_for
@@ -79,9 +80,10 @@ def train(
     choices = Choices(backgrounds_only, min_size, mirror, rotate)
     if not 0 <= seed < 2**63 or (threads is not None and not 1 <= threads <= 1024):
         raise UcascadeError("the seed must be 0 or more, and threads from 1 to 1024")
-    for path in (output, report):
-        inputs.check_writable(path)
-    inputs.check_replaceable(output)
+    if output is not None:
+        storage.check_destination(Path(output))
+    if report is not None:
+        check_report_path(Path(report))
     name = (name or (Path(output).name.removesuffix(storage.SUFFIX) if output else "model"))[:255]
     examples, plain = inputs.examples(data, boxes, class_name), inputs.backgrounds(backgrounds)
 
@@ -140,8 +142,6 @@ def _settings(trainer: Method, method: str, given: Mapping[str, float]) -> dict[
 
 
 def _write_report(path: Path, job: Job, outcome: Outcome) -> None:
-    from ..report import write_report  # brings in the template engine
-
     material, rng = job.material, job.rng("report")
     size = np.array([material.aspect**0.5, material.aspect**-0.5]) * 40
     width, height = np.ceil(1.25 * size).astype(int).tolist()

@@ -1,4 +1,4 @@
-"""What `train` is given, as examples; and checks of where it will write, made before it starts."""
+"""What `train` is given, as examples."""
 
 import os
 from collections.abc import Iterable
@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ...cascades import storage
 from ...cascades.errors import UcascadeError
 from .. import datasets
 from ..datasets.example import Example
@@ -67,19 +66,3 @@ def backgrounds(given: Any) -> list[Example]:
         else:
             found.append(Example(f"background {index}", to_gray(item)))
     return found
-
-
-def check_writable(path: str | os.PathLike[str] | None) -> None:
-    if path is None:
-        return
-    if not os.fspath(path) or Path(path).is_dir():
-        raise UcascadeError(f"{path}: that is a folder; give the name of a file to write")
-    existing = next(folder for folder in Path(path).absolute().parents if folder.exists())
-    if not existing.is_dir() or not os.access(existing, os.W_OK):
-        raise UcascadeError(f"{path}: cannot write it: {existing} is not a writable folder")
-
-
-def check_replaceable(path: str | os.PathLike[str] | None) -> None:
-    """A slip of the hand must not put a model in the place of the labels or a photograph."""
-    if path is not None and not storage.may_replace(Path(path)):
-        raise UcascadeError(f"{path}: it exists and is not a model, so it is left alone")

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from ucascade.cascades.errors import UcascadeError
+from ucascade.cascades.presets import Preset, ladder
+from ucascade.cascades.scan import PRESETS, Scan
+from ucascade.cascades.trees import Forest
+
+from ..models import random_trees
+
+
+def test_a_tree_may_not_read_off_its_grids():
+    trees = random_trees().classifier
+    head = trees.stages[0]
+    nodes = head.scores.nodes.copy()
+    nodes[0, 0, :2] = trees.coarse.rows, trees.coarse.columns  # the fine grid's first point
+    changed = replace(head, scores=Forest(nodes=nodes, leaves=head.scores.leaves))
+    with pytest.raises(ValueError, match="on no grid"):
+        replace(trees, stages=(changed, *trees.stages[1:]))
+
+
+def test_leaves_must_fit_a_byte():
+    with pytest.raises(ValueError, match="128, outside -128 to 127"):
+        Forest(nodes=np.zeros((1, 1, 6), int), leaves=np.full((1, 2, 1), 128))
+
+
+@pytest.mark.parametrize(
+    ("tuning", "message"),
+    [({"judge": 2}, "judge is 2"), ({"second": 0}, "no first"), ({"x": 1}, "unknown")],
+)
+def test_a_preset_must_suit_the_classifier(tuning, message):
+    model = random_trees()
+    preset = replace(model.presets["fast"], tuning=tuning)
+    with pytest.raises(ValueError, match=message):
+        replace(model, presets=dict.fromkeys(PRESETS, preset))
+
+
+def test_a_preset_raises_floors_and_shortens_the_last_stage():
+    model = random_trees()
+    preset = replace(model.presets["fast"], tuning={"head": 7, "tail": -3, "length": 2})
+    own, run = model.classifier.stages, model.classifier.stages_of(preset)
+    assert run[0].floors.tolist() == (own[0].floors + 7).tolist()
+    assert run[1].floors.tolist() == (own[1].floors - 3).tolist()
+    assert (len(run[1].scores), len(run[-1].scores)) == (4, 2)
+
+
+def test_a_ladder_climbs_a_level_for_each_doubling():
+    scales = ladder(24, 48, 2**0.5, 12, lambda *_: (2, 2))
+    assert [(s.width, s.level) for s in scales[:5]] == [(24, 1), (34, 1), (48, 2), (68, 2), (96, 3)]
+    assert scales[-1].height < 8192 < scales[-1].height * 2**0.5
+    with pytest.raises(ValueError, match="order"):
+        Preset(scales=scales[::-1], threshold=0)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"preset": "quick"}, {"min_size": 0}, {"threshold": -1}, {"min_size": 50, "max_size": 40}],
+)
+def test_scan_settings_are_checked(settings):
+    with pytest.raises(UcascadeError):
+        Scan(**settings)

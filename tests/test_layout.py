@@ -1,0 +1,45 @@
+"""Which folder may import which."""
+
+import ast
+
+import pytest
+
+from .conftest import ROOT
+
+MAY_IMPORT = {
+    "cascades": set(),
+    "firmware": set(),
+    "codegen": {"cascades", "firmware"},
+    "host": {"cascades", "firmware", "codegen"},
+    "tools": {"cascades", "firmware", "codegen", "host"},
+}
+
+
+def imported(path):
+    """Each import's full name, as a tuple of its parts."""
+    package = ("ucascade", *path.relative_to(ROOT).parts[:-1])
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (tuple(alias.name.split(".")) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            start = package[: len(package) + 1 - node.level] if node.level else ()
+            module = tuple(node.module.split(".")) if node.module else ()
+            yield from ((*start, *module, alias.name) for alias in node.names)
+
+
+def folders_used_by(folder):
+    names = [name for path in (ROOT / folder).rglob("*.py") for name in imported(path)]
+    return {name[1] for name in names if name[0] == "ucascade" and len(name) > 1}
+
+
+@pytest.mark.parametrize("folder", MAY_IMPORT)
+def test_a_folder_imports_only_those_above_it(folder):
+    assert folders_used_by(folder) & set(MAY_IMPORT) <= MAY_IMPORT[folder] | {folder}
+
+
+def test_the_check_sees_imports():
+    assert {"cascades", "codegen"} <= folders_used_by("host")
+
+
+def test_the_reference_shares_no_code_with_the_emitter():
+    assert folders_used_by("host/reference") == {"cascades", "host"}

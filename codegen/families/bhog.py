@@ -11,6 +11,7 @@ from ..ranges import Proof, Range
 from ..tables import Tables
 
 BORDER = 0
+ONE_REGION = True  # a region costs the features of a whole window more than its own windows do
 
 _TONES = [math.isqrt(256 * grey) for grey in range(256)]
 _MASKS = {"and": (-1, 0), "or": (-1, -1), "xor": (0, -1), "none": (0, 0)}  # BOTH and ONE

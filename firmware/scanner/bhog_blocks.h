@@ -5,7 +5,7 @@
 #include "core.h"
 
 #define UC_BHOG_LINE_WORK 91  /* four samples */
-#define UC_BHOG_VOTE_WORK 191 /* their four gradients */
+#define UC_BHOG_VOTE_WORK 169 /* their four gradients */
 #define UC_BHOG_CELL_WORK 360 /* a cell and its block */
 
 /* The bytes start with the tone curve and the sectors' places, and the halves with logarithms.
@@ -113,7 +113,10 @@ UC_OUTLINE void uc_bhog_sample(uc_bhog_band *band)
         int32_t place = sectors[(logarithms[x] - logarithms[y]) >> 8]; \
         uint32_t *sums = (uint32_t *)(void *)((uint8_t *)votes + place); \
         uint32_t gradient = (uint32_t)(((x + 65536 * y) ^ (y >> 31)) - (y >> 31)); \
-        uint32_t below = gradient * lower, above = 4 * gradient - below; \
+        uint32_t below = gradient * lower, above; \
+        UC_PIN(below); \
+        UC_PIN(sums); \
+        above = 4 * gradient - below; \
         sums[0] += above * (4 - right); \
         sums[1] += below * (4 - right); \
         if (right) { \
@@ -129,11 +132,12 @@ UC_OUTLINE void uc_bhog_vote_line(const uc_bhog_band *band, uint32_t lower)
     const int16_t *logarithms = band->scan->model->halves + UC_BHOG_LOGARITHM_ZERO;
     uc_bhog_votes *votes = band->votes, *end = votes + band->width + 1;
     for (; votes != end; votes++, up += 4, middle += 4, down += 4) {
+        UC_PIN(up); UC_PIN(middle); UC_PIN(down); UC_PIN(votes);
         UC_BHOG_VOTE(0) UC_BHOG_VOTE(1) UC_BHOG_VOTE(2) UC_BHOG_VOTE(3)
     }
 }
 
-/* Takes a sector's sum, and writes it as so many steps along (ax, ay) and so many along (bx, by). */
+/* Takes a sector's sum, and writes it as some steps along (ax, ay) plus some along (bx, by). */
 #define UC_BHOG_SPLIT(n, ax, ay, bx, by) { \
         uint32_t sum = votes->sectors[n][0]; \
         int32_t x = n < 4 ? (int32_t)(sum & 0xffff) : -(int32_t)((0 - sum) & 0xffff); \
@@ -176,7 +180,9 @@ UC_OUTLINE void uc_bhog_close_cells(uc_bhog_band *band)
 
 UC_INLINE uint32_t uc_bhog_append_code(uint32_t bits, const uc_bhog_cell *cell, int32_t energy)
 {
-#define UC_BHOG_BIT(n) bits += bits + (((uint32_t)energy - (uint32_t)cell->keys[n]) >> 31);
+#define UC_BHOG_BIT(n) \
+    bits += bits + (((uint32_t)energy - (uint32_t)cell->keys[n]) >> 31); \
+    UC_PIN(bits);
     UC_BHOG_BIT(7) UC_BHOG_BIT(6) UC_BHOG_BIT(5) UC_BHOG_BIT(4)
     UC_BHOG_BIT(3) UC_BHOG_BIT(2) UC_BHOG_BIT(1) UC_BHOG_BIT(0)
     return bits;

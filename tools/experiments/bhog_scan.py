@@ -63,6 +63,7 @@ def run(folder: Path, plots: Path) -> None:
     most = len(person.classifier.bases)
     frames = [fit(e.pixels(), 320, 240) for e in examples[:: -(-len(examples) // _COUNTED)]]
     figure, axes = output.panels(len(_VARIANTS))
+    figure.set_layout_engine("compressed")
     rows, meshes = [], []
     for panel, (name, tuning) in zip(axes, _VARIANTS.items(), strict=True):
         model = _tuned(person, tuning)

@@ -17,7 +17,7 @@ from .repl import Repl
 from .session import BoardError, Session, restarting_on_failure
 
 _NAME = "uc_check"
-_SPARE_BYTES = 16_000  # for the calls themselves
+_SPARE_BYTES = 24_000  # for the calls themselves
 _RECORD_BYTES = 12
 _MOST_RECORDS = 1 << 16  # in a page
 _RECORDS_A_CALL = 128
@@ -53,7 +53,7 @@ class BoardModule:
         self._send(frame)
         if not self._room:
             free = call("largest_block", _MOST_RECORDS * _RECORD_BYTES + _SPARE_BYTES)
-            self._room = max((free - _SPARE_BYTES // 2) // _RECORD_BYTES, _RECORDS_A_CALL)
+            self._room = max((free - _SPARE_BYTES) // _RECORD_BYTES, _RECORDS_A_CALL)
         left, boxes = call("trace", skip, self._room)
         count = min(max(left, 0), self._room)
         data = b"".join(

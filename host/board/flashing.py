@@ -23,7 +23,8 @@ PC_CAMERA = "pc"
 BOARD_CAMERA = "uc_camera"
 """A driver of this name, on the board's disk or in its firmware, is the board's own camera."""
 
-_ATTEMPTS = 6
+_ATTEMPTS = 12  # noise can turn any byte into a Ctrl-C, which ends a session
+_STARTS = 4
 
 
 def _no(_: str) -> bool:
@@ -190,7 +191,7 @@ class _Flasher:
 def _start(port: Port) -> None:
     """Start the app, and wait until it is heard from."""
     problem = "it says nothing"
-    for _ in range(_ATTEMPTS):
+    for _ in range(_STARTS):
         Repl(port).start_app()
         decoder, deadline = Decoder(), time.monotonic() + PATIENCE
         while time.monotonic() < deadline and not decoder.at_prompt():

@@ -1,7 +1,6 @@
 """Checking a module on the board against the PC's answer for one small frame."""
 
 import bisect
-import dataclasses
 
 import numpy as np
 
@@ -15,6 +14,14 @@ from .session import Session
 _LONGEST = 160  # pixels; a frame of 64x64 takes half a second at 115200 baud
 
 
+class _Scanner(Scanner):
+    def within(self, work_limit: int, frame: np.ndarray) -> tuple[list[list[int]], bool]:
+        """As the board answers. A new Scanner for each limit would build the tables each time."""
+        self._options = self._options._replace(work_limit=work_limit)
+        boxes, stopped = self.detect(frame)
+        return [list(box) for box in boxes], stopped
+
+
 def check_module(session: Session, name: str, model: Model, preset: str) -> None:
     """The board's module `name` must find the same boxes as the PC, with the same work.
 
@@ -22,16 +29,16 @@ def check_module(session: Session, name: str, model: Model, preset: str) -> None
     each window got, and a work limit shows it: one number stops the scan, and the next does not.
     """
     frame = known_frame(model, preset)
-    scan = Scan(preset, min_size=1, threshold=0)
+    scanner = _Scanner(model, Scan(preset, min_size=1, threshold=0))
     enough = bisect.bisect_left(
-        range(1 << 30), True, 1, key=lambda limit: not _detect(model, scan, limit, frame)[1]
+        range(1 << 30), True, 1, key=lambda limit: not scanner.within(limit, frame)[1]
     )
     session.call("reserve", name, frame.shape[1], frame.shape[0])
     session.send("fill", frame.tobytes())
     for limit in (0, enough - 1, enough):
         options = {"min_size": 1, "max_size": 0, "threshold": 0, "work_limit": limit}
         boxes, stopped, _ = session.call("scan", options)
-        expected = _detect(model, scan, limit, frame)
+        expected = scanner.within(limit, frame)
         if (boxes, stopped) != expected:
             raise UcascadeError(
                 f"{session.port.name}: {model.name} fails its check on this board "
@@ -48,9 +55,3 @@ def known_frame(model: Model, preset: str) -> np.ndarray:
         for side in (scale.width, scale.height)
     )
     return demo.view(124, 20, 200, width, height)
-
-
-def _detect(model: Model, scan: Scan, limit: int, frame: np.ndarray) -> tuple[list, bool]:
-    scanner = Scanner(model, dataclasses.replace(scan, work_limit=limit or None))
-    boxes, stopped = scanner.detect(frame)
-    return [list(box) for box in boxes], stopped

@@ -22,6 +22,7 @@ from ...cascades.storage import load
 from ...host import demo
 from ...host.board.bundle import Request, bundle
 from ...host.board.camera_choice import CameraPlan
+from ...host.board.fitting import code_bytes
 from ...host.board.messages import Decoder, Frame
 
 TARGET = 120_000  # 5% of a scan of 2.4 million
@@ -42,6 +43,10 @@ class open_camera:
 _MAIN = """
 import sys, ucapp
 app, last = ucapp.App(), int(sys.argv[1]) - 1
+with open("ballast", "rb") as file:
+    ballast = bytearray(file.seek(0, 2))
+    file.seek(0)
+    file.readinto(ballast)
 app.run(lambda boxes: app.frame < last)
 print(open("/proc/self/maps").read(), file=sys.stderr)
 """
@@ -95,7 +100,10 @@ def _measure(frames: int, track: bool) -> float:
     files = bundle(Request((load("face"),), track=track), "armv6m", camera)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for file, data in (files | {"frame": next(demo.frames()).tobytes()}).items():
+        # A Pico keeps the module's code in its heap, where it takes room and has to be marked.
+        module = files["face.mpy"]
+        files |= {"frame": next(demo.frames()).tobytes(), "ballast": module[: code_bytes(module)]}
+        for file, data in files.items():
             (folder / file).write_bytes(data)
         # Native modules are loaded into memory that has no file; the rest of the code has one.
         maps = _run(folder, 1, [])[1]
@@ -107,7 +115,7 @@ def _measure(frames: int, track: bool) -> float:
 
 
 @click.command(help=__doc__)
-@click.option("--frames", default=400, show_default=True, help="Enough for several collections.")
+@click.option("--frames", default=250, show_default=True, help="Enough for several collections.")
 @click.option("--track", is_flag=True, help="As `flash --track`.")
 def main(frames: int, track: bool) -> None:
     if "UCASCADE_ARM_MICROPYTHON" not in os.environ:

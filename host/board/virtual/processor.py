@@ -19,6 +19,7 @@ from .reel import Reel
 
 BLOCK = 4096
 
+_FIRMWARE = Path(__file__).parents[3] / "firmware" / "virtual_board.py"
 _STATUS = "/proc/{}/status"
 _REQUEST_BYTES = 12
 _LOCAL_MODES = 3  # in the list that tcgetattr gives
@@ -42,10 +43,9 @@ class Processor:
         termios.tcsetattr(terminal, termios.TCSANOW, modes)
         handles = (disk, self._film.fileno(), far_end.fileno())
         numbers = (*handles, os.fstat(disk).st_size // BLOCK, int(run_main))
-        script = Path(__file__).with_name("boot.py")
         try:
             self._process = subprocess.Popen(
-                [program, "-X", f"heapsize={heap}", "-i", script, *map(str, numbers)],
+                [program, "-X", f"heapsize={heap}", "-i", _FIRMWARE, *map(str, numbers)],
                 pass_fds=handles,
                 env={},  # with no HOME it keeps no history file
                 # As its controlling terminal, the console ends it even if we are killed.

@@ -4,10 +4,12 @@ import contextlib
 import os
 import random
 import select
-import termios
 import threading
 import time
-import tty
+
+import pytest
+
+termios, tty = pytest.importorskip("termios"), pytest.importorskip("tty")
 
 
 def noisy(rate, seed):

@@ -4,6 +4,7 @@ from ucascade.cascades.errors import UcascadeError
 from ucascade.cascades.scan import Scan
 from ucascade.host.board import checks
 
+from ...models import blobs
 from .helpers import IMAGES, assert_runs, expected, listing, model, virtual_board
 
 
@@ -21,14 +22,14 @@ def test_a_module_is_timed_and_the_board_is_left_as_it_was(flashed):
 
 def test_a_trace_is_the_same_in_small_pages_as_in_one():
     traces = []
-    for memory in (2_000_000, 130_000):
+    for memory in (2_000_000, 230_000):
         with (
             virtual_board(memory=memory) as port,
             checks.module_on_board(port.port, model(), Scan(), traced=True) as board,
         ):
             pages, left = [], 1
             while left:
-                records, left, _ = board.trace(IMAGES[0], sum(map(len, pages)))
+                records, left, _ = board.trace(blobs(0, 160, 120), sum(map(len, pages)))
                 pages.append(records)
                 left -= len(records)
             traces.append(pages)

@@ -155,6 +155,23 @@ def test_one_buffer_is_advised_when_two_do_not_fit():
         on_board(board.port, lambda session, _: fitting.require_fit(session, wanted, camera))
 
 
+def test_an_esp32s_room_for_machine_code_is_checked(flashed):
+    esp32 = """
+Sys.platform = "esp32"
+class Esp32:
+    HEAP_EXEC = 1
+    def idf_heap_info(capabilities):
+        return [(60_000, 9_000, 3_000, 0), (8_000, 100, 100, 0)]
+real.modules["esp32"] = Esp32
+"""
+    put(
+        flashed.port,
+        {"boot.py": (PRETEND % (("micropython", (1, 26, 0), 0xB06),) + esp32).encode()},
+    )
+    with pytest.raises(UcascadeError, match=r"machine code.*largest free block has 3,000"):
+        flash(flashed.port)
+
+
 def test_the_size_of_the_machine_code_is_read_from_the_module():
     module = request().modules("x64")[0]
     size = fitting.code_bytes(module)
@@ -205,11 +222,11 @@ def test_a_module_that_answers_wrongly_is_not_installed(flashed, monkeypatch):
 
 
 def test_the_check_tells_models_apart_that_both_find_nothing(flashed, monkeypatch):
-    detect = known_frame._detect
+    detect = known_frame._Scanner.within
 
     def without_boxes(session, _):
         call = session.call
-        monkeypatch.setattr(known_frame, "_detect", lambda *args: ([], detect(*args)[1]))
+        monkeypatch.setattr(known_frame._Scanner, "within", lambda *args: ([], detect(*args)[1]))
         session.call = lambda name, *args: (
             ([], *call(name, *args)[1:]) if name == "scan" else call(name, *args)
         )

@@ -7,6 +7,8 @@ from ucascade.cascades.scan import Scan
 from ucascade.codegen.library import Scanner
 from ucascade.host.board import flashing, sources
 
+from ...bhog_models import random_bhog
+from ...layered_models import random_haar, random_lbp
 from .helpers import (
     IMAGES,
     SIZE,
@@ -83,6 +85,14 @@ def test_several_models_run_together_and_earlier_ones_stay_until_cleaned(flashed
         "other.mpy",
         "notes.txt",
     }
+
+
+@pytest.mark.parametrize("make", [random_haar, random_lbp, random_bhog])
+def test_every_family_passes_its_check_and_streams(board, make):
+    detector = make(0, "other")
+    flash(board.port, detector)
+    for frame in frames(board.port):
+        assert frame.found[0].boxes == expected(frame.number, detector)
 
 
 def test_two_models_of_one_name_are_refused():

@@ -32,7 +32,7 @@ def _allocate(size: int, count: int) -> list:
     return _frames
 
 
-def _program(sensor: Sensor) -> list:
+def _program(sensor: Sensor) -> object:
     """Waits for a frame, then samples each of its lines. The line's length comes by the FIFO."""
     vsync, href, pclk = sensor.vsync, sensor.href, sensor.pclk
     bits, border, chroma, level = sensor.bits, sensor.border, sensor.chroma, sensor.frame_level
@@ -50,7 +50,7 @@ def _program(sensor: Sensor) -> list:
         mov(x, osr)
         wait(1, gpio, href)
         # HREF rises as the clock falls. Even with no border, this cycle lets the clock get there.
-        set(y, max(border * 8 // bits - 1, 0))
+        set(y, max(border * 8 // bits - 1, 0))  # pyright: ignore[reportCallIssue]
         if border:
             label("border")
             wait(1, gpio, pclk)

@@ -19,18 +19,15 @@ class Kind:
     control_lines: bool = True
     # How long the board may stay silent after the port is opened, because opening resets it.
     boot_seconds: float = 0.0
-    # Whether the REPL may run through a UART, which carries BAUD / 10 bytes a second.
-    uart: bool = False
 
 
 # MicroPython's USB serial sends nothing until DTR is set.
 PICO = Kind("Raspberry Pi Pico or another RP2 board")
 OPENMV = Kind("OpenMV Cam")
 PYBOARD = Kind("MicroPython board")
-# The stock ESP32-S3 build copies its output to a UART as well, and waits for it.
-ESP_USB = Kind("ESP32 with built-in USB", uart=True)
+ESP_USB = Kind("ESP32 with built-in USB")
 # An ESP32-CAM-MB wires RTS to reset and DTR to the boot pin, so it runs only with both released.
-BRIDGE = Kind("ESP32 or another board on a USB-serial chip", False, 3.0, uart=True)
+BRIDGE = Kind("ESP32 or another board on a USB-serial chip", False, 3.0)
 UNKNOWN = Kind("serial port")
 
 _PRODUCTS = {

@@ -4,7 +4,7 @@ from ucascade.host.board import boards
 def test_usb_serial_chips_get_released_lines_and_native_usb_gets_dtr():
     ch340, pico = boards.kind_of(0x1A86, 0x7523), boards.kind_of(0x2E8A, 0x0005)
     assert not ch340.control_lines and ch340.boot_seconds > 1
-    assert pico.control_lines and not pico.uart
+    assert pico.control_lines and not pico.boot_seconds
     assert boards.kind_of(0x37C5, 0x124A) is boards.OPENMV
     assert boards.kind_of(0x303A, 0x1001) is boards.ESP_USB
 

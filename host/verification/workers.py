@@ -4,12 +4,14 @@ import contextlib
 import faulthandler
 import multiprocessing
 import os
+import pickle
 import signal
 import tempfile
 import threading
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
 
 import numpy as np
 
@@ -21,6 +23,7 @@ from .report import Report
 from .subject import Subject
 from .targets import HOST, Page, Target, open_target
 
+_SUBJECT = "subject.pickle"
 _MOST_WORKERS = 8
 _CASES_PER_WORKER = 12  # fewer are done sooner than another process starts
 
@@ -31,8 +34,10 @@ def check_cases(subject: Subject, cases: Sequence[Case]) -> Generator[Report, No
     # When one of several workers dies, one alone goes on, which shows whose case it was.
     for workers in (most, 1) if most > 1 else (1,):
         with tempfile.TemporaryDirectory() as folder:
+            # As an argument it would fill a pipe, and block for ever if the worker could not start.
+            Path(folder, _SUBJECT).write_bytes(pickle.dumps(subject))
             context = multiprocessing.get_context("spawn")
-            pool = ProcessPoolExecutor(workers, context, _start, (folder, subject))
+            pool = ProcessPoolExecutor(workers, context, _start, (folder,))
             try:
                 for report in pool.map(_check, cases[done:]):
                     done += 1
@@ -87,12 +92,12 @@ class _Worker:
 _worker: _Worker | None = None
 
 
-def _start(folder: str, subject: Subject) -> None:
+def _start(folder: str) -> None:
     global _worker
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, and without a word
     threading.Thread(target=_follow_parent, daemon=True).start()
     tempfile.tempdir = folder  # which the parent removes, however this process ends
-    _worker = _Worker(subject)
+    _worker = _Worker(pickle.loads(Path(folder, _SUBJECT).read_bytes()))
 
 
 def _follow_parent() -> None:

@@ -1,9 +1,11 @@
 import pytest
 from ucascade.cascades import storage
 from ucascade.cascades.scan import Scan
+from ucascade.host.verification.cases import plan_cases
 from ucascade.host.verification.run import verify
 from ucascade.host.verification.subject import fresh_header
 from ucascade.host.verification.targets import DEFAULT_TARGETS, HOST
+from ucascade.host.verification.workers import check_cases
 
 from ...models import random_trees
 
@@ -27,3 +29,11 @@ def test_without_micropython_the_rest_runs_and_says_so(monkeypatch, tmp_path):
     report = verify(fresh_header(random_trees(), Scan()))
     assert report.passed and list(report.compared) == [HOST, "cortex-m0plus", "rv32imc"]
     assert "Not run in MicroPython" in str(report)
+
+
+def test_a_worker_that_cannot_start_fails_the_run(monkeypatch):
+    subject = fresh_header(random_trees(), Scan())
+    cases = plan_cases(subject, [], (HOST,), sample=False)
+    monkeypatch.setenv("PYTHONIOENCODING", "no such encoding")
+    [report] = check_cases(subject, cases)
+    assert report.mismatches and not report.passed

@@ -81,7 +81,7 @@ def test_on_a_board(verify, tmp_path):
     Image.fromarray(blobs(0, 60, 50)).save(tmp_path / "a.png")
     Image.fromarray(blobs(0, 640, 480)).save(tmp_path / "b.png")
     wrong = replaced(HEADER, "gx = -gx;", "gx = 1 - gx;")
-    with virtual_board(memory=230_000) as board:
+    with virtual_board(memory=165_000) as board:
         done = verify(".", "--port", board.port, "--min-size", "30")
         failed = verify("a.png", "--port", board.port, header=wrong, check=False)
     assert re.search(r"^board +21 .*^0 mismatches$", done.stdout, re.MULTILINE | re.DOTALL)

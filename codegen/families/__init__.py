@@ -16,6 +16,7 @@ class Family(Protocol):
     `uc_<family>_bind`. Functions that only training calls are in <family>_probe.h here."""
 
     BORDER: int  # pixels that repeat the edge of each pyramid level above 0
+    ONE_REGION: bool  # whether a tracker should join its regions, as windows share their work
 
     def fill(self, tables: "Tables", classifier: Any, preset: Preset) -> None:
         """Append the family's part of the tables."""

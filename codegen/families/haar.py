@@ -14,6 +14,7 @@ from .layers import Costs, fill_layers, group_work, prove_layers, write_choice, 
 __all__ = ["BORDER", "fill", "group_work", "prove", "specialise"]
 
 BORDER = 0
+ONE_REGION = True  # each region needs integral rows of its own
 
 _THIRD, _TILTED, _SKIPS = 1, 2, 4
 _COARSE = Costs(window=65, head_node=34, node=92)

@@ -11,6 +11,7 @@ from .layers import Costs, fill_layers, group_work, prove_layers, write_choice, 
 __all__ = ["BORDER", "fill", "group_work", "prove", "specialise"]
 
 BORDER = 0
+ONE_REGION = True  # each region needs integral rows of its own
 
 _COSTS = Costs(window=20, head_node=108, node=150)
 

@@ -12,6 +12,7 @@ from ..ranges import Proof, Range
 from ..tables import Tables
 
 BORDER = trees.BORDER
+ONE_REGION = False
 
 _MAX_HIDDEN = 2047
 _ROOTS = [math.isqrt(share * 64) for share in range(256)]

@@ -81,18 +81,19 @@ UC_OUTLINE void uc_find_changes(uc_scan *scan, uc_tracker *tracker)
 }
 
 /* Sweeps one scale where the picture has changed, if `changed` is given, and near each track of
-   about that size. */
+   about that size. A family that shares work between windows sweeps one region around them all. */
 UC_FUNCTION void uc_track_scale(uc_scan *scan, const uc_tracker *tracker, int32_t index,
                                 const uc_region *changed)
 {
     const int32_t *scale = uc_scale(scan->model, index);
     int32_t w = scale[UC_WIDTH], h = scale[UC_HEIGHT], at;
+    int32_t joined = scan->model->words[UC_ONE_REGION];
     uc_region swept, near;
     uc_clear_region(&swept);
     if (changed && changed->left <= changed->right) {
         uc_set_region(&swept, changed->left - (w >> 2), changed->top - (h >> 2),
                       changed->right + (w >> 2), changed->bottom + (h >> 2));
-        uc_sweep(scan, index, &swept);
+        if (!joined) uc_sweep(scan, index, &swept);
     }
     UC_ROLLED for (at = 0; at < tracker->count; at++) {
         const uc_track *track = &tracker->tracks[at];
@@ -101,11 +102,15 @@ UC_FUNCTION void uc_track_scale(uc_scan *scan, const uc_tracker *tracker, int32_
         if (3 * uc_min(size, w + h) < 2 * uc_max(size, w + h)) continue;
         uc_set_region(&near, x - (w * reach >> 3), y - (h * reach >> 3), x + (w * reach >> 3),
                       y + (h * reach >> 3));
-        if (near.left < swept.left || near.right > swept.right || near.top < swept.top ||
-            near.bottom > swept.bottom) {
+        if (joined) {
+            uc_set_region(&swept, uc_min(swept.left, near.left), uc_min(swept.top, near.top),
+                          uc_max(swept.right, near.right), uc_max(swept.bottom, near.bottom));
+        } else if (near.left < swept.left || near.right > swept.right || near.top < swept.top ||
+                   near.bottom > swept.bottom) {
             uc_sweep(scan, index, &near);
         }
     }
+    if (joined && swept.left <= swept.right) uc_sweep(scan, index, &swept);
 }
 
 /* The track for a box: the nearest of about its size that this frame has not yet claimed, or a

@@ -15,14 +15,14 @@ SETTINGS = {
     "f": (0.65, 0.05, 0.95, "the most of the background windows reaching a layer that it passes"),
     "d": (0.996, 0.8, 1.0, "the least of the objects reaching a layer that it passes"),
     "F_target": (4e-6, 1e-9, 0.5, "layers are added until this share of background windows passes"),
-    "scale_step": (1.25, 1.03, 2.0, "from one size of window to the next, under `balanced`"),
+    "scale_step": (1.3, 1.03, 2.0, "from one size of window to the next, under `balanced`"),
     "shift": (2.0, 1.0, 8.0, "cells from one window to the next, under `balanced`"),
     "features": (800, 1, 20_000, "the most features in all"),
     "bins": (0, 0, 64, "ranges of a feature's value; 0: 2 for the discrete rule, else 4"),
     "carry": (1, 0, 1, "1: a layer's sum goes on from the last one's; 0: it starts afresh"),
     "shrink": (1.0, 0.05, 1.0, "what the rule's outputs are multiplied by"),
     "positives": (120_000, 100, 1_000_000, "the most jittered pictures of the object"),
-    "negatives": (20_000, 100, 100_000, "background windows that a layer is trained on"),
+    "negatives": (20_000, 100, 100_000, "the most background windows that a layer is trained on"),
     "frames": (4000, 10, 1_000_000, "the most background frames that are searched for a layer"),
     "candidates": (4000, 10, 200_000, "random features that are tried in a round"),
 }
@@ -40,12 +40,7 @@ def train(job: Job) -> Model:
         share = max(max(depth, 0) ** 6, builder.node_count / settings["features"])
         job.progress.reach(0.03 + 0.87 * share, _state(builder))
     job.progress.say(f"The cascade has {_state(builder)}.")
-    if builder.rate <= settings["F_target"]:
-        job.stop_reason = f"it reached F_target={settings['F_target']:g}"
-    elif builder.node_count >= settings["features"]:
-        job.stop_reason = f"it reached features={settings['features']:.0f}"
-    else:
-        job.stop_reason = "the backgrounds had too few hard negatives left for another layer"
+    job.stop_reason = builder.stop_reason
     classifier = builder.classifier()
     side = min(classifier.columns, classifier.rows) - 2 * classifier.margin
     min_size = max(job.material.min_size, side)
@@ -62,9 +57,13 @@ def _state(builder: Builder) -> str:
 
 def _presets(classifier: Haar, first: float, step: float, shift: float) -> dict[str, Preset]:
     scans = {
-        "fast": (first * step**0.5, step**1.3, 1.25 * shift),
+        "fast": (first * step**0.5, step**1.2, 1.25 * shift),
         "balanced": (first, step, shift),
-        "accurate": (max(first / step, 1), step, shift / 2 if shift > 2 else 1),
+        "accurate": (
+            max(first / step, 1),
+            step**0.85,
+            max(shift / 2, 1),
+        ),  # by default, the paper's
     }
     return {
         name: Preset(scales=classifier.scales(*scan), threshold=0, tuning={"vote": 16})

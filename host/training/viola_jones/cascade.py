@@ -21,6 +21,7 @@ _SHARES = (1, 0.2)  # of the samples asked for, that training and validation get
 _FEWEST_NEGATIVES = 60  # of validation, with which a layer's rate can still be told
 _MOST_CONTRAST = 10
 _LONGEST_LAYER = 200
+_STEP_BYTES = 12_000_000  # of a layer's new training negatives, so that its checkpoint can be read
 
 
 @dataclass
@@ -39,7 +40,7 @@ class _Step(Part):
 
     windows: tuple[bytes, bytes]  # the new negatives, for training and validation
     rate: float  # the share of background windows that passed the layers before it
-    layer: Layer | None  # None if none was needed, or none could be made
+    layer: Layer | None  # None if there were too few negatives
 
 
 class Builder:
@@ -69,8 +70,12 @@ class Builder:
         self._negatives = [_Pool(none, np.zeros(0, np.int32)) for _ in self._halves]
         self._spare = none  # training negatives that the last layers dropped, latest first
         self._valid_objects = len(objects[1])
+        # A few objects cannot repay a long search, nor a few backgrounds many variations.
+        self._wanted = int(min(settings["negatives"], max(count // 3, 4000)))
+        self._frames = min(settings["frames"], 2 * len(self._halves[0].backdrops))
         self.layers: list[Layer] = []
         self.rate = 1.0  # F, on the validation backgrounds
+        self.stop_reason = ""
 
     @property
     def detection_rate(self) -> float:
@@ -85,10 +90,11 @@ class Builder:
         return self._window.classifier(self.layers, self._carry, self._contrast)
 
     def add_layer(self) -> bool:
-        """False if the cascade is finished."""
+        """False, with a `stop_reason`, if the cascade is finished."""
         step = self._job.checkpoint(f"layer {len(self.layers) + 1}", _Step, self._find_step)
         self._negatives, self.rate = self._refilled(step.windows), step.rate
         if step.layer is None:
+            self.stop_reason = "the backgrounds had too few hard negatives left for another layer"
             return False
         self.layers.append(step.layer)
         before = len(self._negatives[1].sums)
@@ -100,13 +106,15 @@ class Builder:
                 self._spare = self._spare.take(np.arange(min(len(self._spare), self._wanted)))
             pool.keep(pool.sums >= step.layer.floor)
             pool.sums *= self._carry
-        self.rate *= len(self._negatives[1].sums) / max(before, 1)
-        settings = self._job.settings
-        return self.rate > settings["F_target"] and self.node_count < settings["features"]
-
-    @property
-    def _wanted(self) -> int:
-        return int(self._job.settings["negatives"])
+        passed, settings = len(self._negatives[1].sums) / before, self._job.settings
+        self.rate *= passed
+        if self.rate <= settings["F_target"]:
+            self.stop_reason = f"it reached F_target={settings['F_target']:g}"
+        elif self.node_count >= settings["features"]:
+            self.stop_reason = f"it reached features={settings['features']:.0f}"
+        elif passed > settings["f"]:
+            self.stop_reason = f"a layer could not meet f and d with {_LONGEST_LAYER} features"
+        return not self.stop_reason
 
     def _pool(self, samples: Samples) -> _Pool:
         nodes = [node for layer in self.layers for node in layer.nodes] if self._carry else []
@@ -121,11 +129,12 @@ class Builder:
 
     def _find_step(self) -> _Step:
         job, classifier, number = self._job, self.classifier(), len(self.layers)
-        frames = min(job.settings["frames"], 10 * len(self._halves[0].backdrops))
+        most = _STEP_BYTES // (self._window.rows * self._window.columns)
         train, valid = (
             bootstrap(
                 job, half, classifier, f"negatives {number} {share}",
-                max(int(share * self._wanted) - len(pool.sums), 100), share * frames, self.rate,
+                int(np.clip(share * self._wanted - len(pool.sums), 100, share * most)),
+                share * self._frames, self.rate,
             )
             for half, pool, share in zip(self._halves, self._negatives, _SHARES, strict=True)
         )  # fmt: skip

@@ -36,7 +36,8 @@ class Merge(Part):
     join: int = 6  # a hit joins the first group whose best hit it overlaps this much (IoU)
     pooled: bool = True  # a group is its hits' mean box and summed score; else its best hit
     suppress: int = 5  # a box is dropped if a better one overlaps it this much (IoU) ...
-    contain: int = 11  # ... or they share this much of the smaller of the two
+    contain: int = 11  # ... or covers this much of it ...
+    mutual: bool = True  # ... or, if this is set, is covered that much by it
 
     def __post_init__(self) -> None:
         for name in ("join", "suppress", "contain"):

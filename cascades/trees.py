@@ -37,6 +37,10 @@ DIRECTIONS = 8
 BORDER = 3
 """How far the first stage may read past the edge of a level above 0, in its pixels."""
 
+SIZE_STEPS = 8
+"""Scales, after the first, that add to a larger box's score. Small windows far outnumber large
+ones, so of two boxes that look alike, the smaller is the likelier to be a false alarm."""
+
 NODE_FIELDS = ("row_a", "column_a", "row_b", "column_b", "low", "span")
 
 
@@ -155,7 +159,8 @@ class Tuning(Part):
     doubt_from: int = 0  # if the score so far is from this
     doubt_to: int = MAX_SCORE + 1  # up to, but not at, this
     best_gain: int = 0  # a group's score is the judge's, plus (best_gain * its best hit's score
-    total_gain: int = 0  # + total_gain * the sum of its hits' scores) / 256, plus bias
+    total_gain: int = 0  # + total_gain * the sum of its hits' scores) / 256, plus
+    size_gain: int = 0  # this for each of SIZE_STEPS scales that its box is as large as, plus
     bias: int = 0
 
     def __post_init__(self) -> None:
@@ -165,7 +170,7 @@ class Tuning(Part):
         for name in ("sure", "trust", "doubt_from", "doubt_to"):
             require_range(name, getattr(self, name), 0, MAX_SCORE + 1)
         require(self.judge >= 0 or self.second < 0, "there is a second judge, but no first")
-        for name in ("best_gain", "total_gain"):
+        for name in ("best_gain", "total_gain", "size_gain"):
             require_range(name, getattr(self, name), 0, 1024)
 
     @property

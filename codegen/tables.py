@@ -56,8 +56,8 @@ def build_tables(model: Model, preset_name: str) -> Tables:
     family.prove(tables.proof, model.classifier, preset)
     merge = preset.merge
     work = family.group_work(model.classifier, preset)
-    tables.words.add([family.BORDER, merge.join, merge.pooled, merge.suppress, merge.contain, work])
-    tables.words.add([family.ONE_REGION, len(preset.scales)])
+    tables.words.add([family.BORDER, merge.join, merge.pooled, merge.suppress, merge.contain])
+    tables.words.add([merge.mutual, work, family.ONE_REGION, len(preset.scales)])
     tables.words.add([(s.level, s.width, s.height, s.stride_x, s.stride_y) for s in preset.scales])
     family.fill(tables, model.classifier, preset)
     return tables

@@ -54,11 +54,11 @@ def random_trees(seed=0, name="toy"):
         preset: Preset(
             scales=ladder(width, height, 1.5 - 0.1 * k, 9, lambda *_, k=k: (5 - k, 4 - k)),
             threshold=20,
-            merge=Merge(pooled=k != 0),
+            merge=Merge(pooled=k != 0, mutual=k != 1),
             tuning={"judge": min(k, 1) - 1, "second": k - 1, "doubt_to": 150,
                     "sure": 200 + 300 * k,
                     "trust": 400, "trusted_score": 50,
-                    "head": 10 - 5 * k, "best_gain": 40, "total_gain": 9, "bias": 3,
+                    "head": 10 - 5 * k, "best_gain": 40, "total_gain": 9, "bias": 3, "size_gain": 7,
                     "length": 3 + k},
         )
         for k, preset in enumerate(PRESETS)

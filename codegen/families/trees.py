@@ -26,7 +26,8 @@ def fill(tables: Tables, classifier: Trees, preset: Preset) -> None:
     tuning, stages = Tuning.of(preset), classifier.stages_of(preset)
     tables.words.add(_grid(classifier.coarse) + _grid(classifier.fine))
     tables.words.add([tuning.sure, tuning.trust, tuning.trusted_score, _last_floor(stages)])
-    tables.words.add([tuning.best_gain, tuning.total_gain, tuning.bias, len(stages)])
+    tables.words.add([tuning.best_gain, tuning.total_gain, tuning.size_gain])
+    tables.words.add([tuning.bias, len(stages)])
     # A judge that looks twice is stored once.
     starts, at = {-1: 0}, len(tables.words) + 5 + _STAGE_WORDS * len(stages)
     for index in tuning.judges:
@@ -121,9 +122,10 @@ def prove(proof: Proof, classifier: Trees, preset: Preset) -> None:
     proof.fits("a hit's score below the highest", Range.of(MAX_SCORE) - total + _last_floor(stages),
                "uint32_t")  # fmt: skip
     gains = proof.fits("weighted scores", Range(0, 65535) * (tuning.best_gain + tuning.total_gain))
+    prior = (gains >> 8) + Range(0, trees.SIZE_STEPS) * tuning.size_gain + tuning.bias
     for judge in judges:
         verdicts = proof.fits("two verdicts", _prove_judge(proof, judge) * 4)
-        proof.fits("a box's score", (gains >> 8) + tuning.bias + (verdicts | tuning.trusted_score))
+        proof.fits("a box's score", prior + (verdicts | tuning.trusted_score))
 
 
 def _prove_judge(proof: Proof, judge: Judge) -> Range:

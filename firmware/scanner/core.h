@@ -26,8 +26,8 @@ typedef char uc_check_platform[sizeof(int) >= 4 && (-3 >> 1) == -2 ? 1 : -1];
 #define UC_MAX_SCORE 16777216
 
 /* The first words of a model. UC_SCALE_WORDS follow for each scale, then the family's own. */
-enum { UC_BORDER, UC_JOIN, UC_POOLED, UC_SUPPRESS, UC_CONTAIN, UC_GROUP_WORK, UC_ONE_REGION,
-       UC_SCALES, UC_HEADER_WORDS };
+enum { UC_BORDER, UC_JOIN, UC_POOLED, UC_SUPPRESS, UC_CONTAIN, UC_MUTUAL, UC_GROUP_WORK,
+       UC_ONE_REGION, UC_SCALES, UC_HEADER_WORDS };
 enum { UC_LEVEL, UC_WIDTH, UC_HEIGHT, UC_STRIDE_X, UC_STRIDE_Y, UC_SCALE_WORDS };
 
 typedef struct uc_scan uc_scan;

@@ -6,9 +6,10 @@
 
 #define UC_MAX_HITS 255 /* that count toward a group's sums */
 
-/* Whether two boxes share `of_union` sixteenths of their union, or `of_smaller` of the smaller. */
+/* Whether two boxes share `of_union` sixteenths of their union, or `of_part` of b; or, if `either`,
+   `of_part` of a. */
 UC_INLINE int uc_overlap(const ucascade_box *a, const ucascade_box *b, int32_t of_union,
-                         int32_t of_smaller)
+                         int32_t of_part, int32_t either)
 {
     int32_t w = uc_min(a->x + a->w, b->x + b->w) - uc_max(a->x, b->x), h;
     uint32_t shared, area_a, area_b;
@@ -19,7 +20,13 @@ UC_INLINE int uc_overlap(const ucascade_box *a, const ucascade_box *b, int32_t o
     area_a = (uint32_t)(a->w * a->h);
     area_b = (uint32_t)(b->w * b->h);
     return 16 * shared >= (uint32_t)of_union * (area_a + area_b - shared) ||
-           16 * shared >= (uint32_t)of_smaller * (area_a < area_b ? area_a : area_b);
+           16 * shared >= (uint32_t)of_part * (either && area_a < area_b ? area_a : area_b);
+}
+
+/* Whether a box is dropped for the sake of a better one. */
+UC_INLINE int uc_hides(const int32_t *words, const ucascade_box *better, const ucascade_box *box)
+{
+    return uc_overlap(better, box, words[UC_SUPPRESS], words[UC_CONTAIN], words[UC_MUTUAL]);
 }
 
 /* The group that a hit at this box would join, or NULL. */
@@ -29,7 +36,7 @@ UC_OUTLINE uc_group *uc_find_group(uc_scan *scan, const ucascade_box *box)
     int32_t join = scan->model->words[UC_JOIN];
     scan->work += 20 + 20 * (uint32_t)scan->group_count;
     UC_ROLLED for (; group != end; group++) {
-        if (uc_overlap(&group->best, box, join, 17)) return group;
+        if (uc_overlap(&group->best, box, join, 17, 0)) return group;
     }
     return NULL;
 }
@@ -97,9 +104,7 @@ UC_FUNCTION int uc_suppressed(const uc_scan *scan, const ucascade_box *box, int3
 {
     const int32_t *words = scan->model->words;
     UC_ROLLED while (kept--) {
-        if (uc_overlap(&scan->groups[kept].best, box, words[UC_SUPPRESS], words[UC_CONTAIN])) {
-            return 1;
-        }
+        if (uc_hides(words, &scan->groups[kept].best, box)) return 1;
     }
     return 0;
 }

@@ -7,6 +7,7 @@
 #include "judge.h"
 
 #define UC_HEAD_NODES 256
+#define UC_SIZE_STEPS 8 /* scales, after the first, that add to a larger box's score */
 
 /* Work in the first stage, fitted to what `ucascade bench --profile` counts. */
 #define UC_WINDOW_WORK 10 /* a window, apart from its trees */
@@ -17,8 +18,9 @@
    at words[UC_FIRST_JUDGE] and words[UC_SECOND_JUDGE]; 0 is none.
    A tree of the first stage is stored as its nodes level by level, then its leaves. */
 enum { UC_COARSE = 0, UC_FINE = UC_GRID_WORDS, UC_SURE = 2 * UC_GRID_WORDS, UC_TRUST,
-       UC_TRUSTED_SCORE, UC_LAST_FLOOR, UC_BEST_GAIN, UC_TOTAL_GAIN, UC_BIAS, UC_STAGES,
-       UC_FIRST_JUDGE, UC_SECOND_JUDGE, UC_SECOND_WORK, UC_DOUBT_FROM, UC_DOUBT_TO, UC_TREES_WORDS };
+       UC_TRUSTED_SCORE, UC_LAST_FLOOR, UC_BEST_GAIN, UC_TOTAL_GAIN, UC_SIZE_GAIN, UC_BIAS,
+       UC_STAGES, UC_FIRST_JUDGE, UC_SECOND_JUDGE, UC_SECOND_WORK, UC_DOUBT_FROM, UC_DOUBT_TO,
+       UC_TREES_WORDS };
 
 /* The coarse grid reads a scale's level, and the fine grid the one below. */
 UC_INLINE void uc_place_points(uc_scan *scan, int32_t level, const ucascade_box *box, int32_t fine,
@@ -148,10 +150,7 @@ UC_OUTLINE int uc_settled(uc_scan *scan, const ucascade_box *box)
     int32_t sure = uc_family_words(scan->model)[UC_SURE], left = scan->group_count;
     scan->work += 40 + 20 * (uint32_t)left;
     UC_ROLLED for (; left; left--, group++) {
-        if (group->total >= sure &&
-            uc_overlap(&group->best, box, words[UC_SUPPRESS], words[UC_CONTAIN])) {
-            return 1;
-        }
+        if (group->total >= sure && uc_hides(words, &group->best, box)) return 1;
     }
     return 0;
 }
@@ -255,8 +254,12 @@ UC_FUNCTION void uc_trees_refine(uc_scan *scan, const uc_group *group, ucascade_
     const int32_t *words = uc_family_words(scan->model);
     int32_t prior = words[UC_BIAS] + ((words[UC_BEST_GAIN] * uc_min(group->best.score, 65535) +
                                        words[UC_TOTAL_GAIN] * uc_min(group->total, 65535)) >> 8);
-    int32_t verdict = words[UC_TRUSTED_SCORE];
+    int32_t verdict = words[UC_TRUSTED_SCORE], step;
     if (!words[UC_FIRST_JUDGE]) return;
+    UC_ROLLED for (step = uc_min(scan->model->words[UC_SCALES] - 1, UC_SIZE_STEPS); step; step--) {
+        const int32_t *scale = uc_scale(scan->model, step);
+        if (box->w + box->h >= scale[UC_WIDTH] + scale[UC_HEIGHT]) prior += words[UC_SIZE_GAIN];
+    }
     if (group->best.score < words[UC_TRUST]) {
         verdict = uc_judge(scan, scan->model->words + words[UC_FIRST_JUDGE], box);
         if (words[UC_SECOND_JUDGE] && prior + verdict >= words[UC_DOUBT_FROM] &&

@@ -39,11 +39,11 @@ class _Rectangles:
         self._left[index], self._right[index] = x, x + w
         self._top[index], self._bottom[index] = y, y + h
 
-    def first_overlap(self, box: Sequence[float], of_union: int, of_smaller: int) -> int | None:
-        return next(self.overlaps(box, of_union, of_smaller), None)
-
-    def overlaps(self, box: Sequence[float], of_union: int, of_smaller: int) -> Iterator[int]:
-        """Those that share these sixteenths of their union, or of the smaller of the two."""
+    def overlaps(
+        self, box: Sequence[float], of_union: int, of_part: int = 17, either: bool = False
+    ) -> Iterator[int]:
+        """Those that share these sixteenths of their union with the box, or of the box; or, if
+        `either`, of themselves."""
         x, y, w, h = box
         across = (self._left < x + w) & (self._right > x)
         touching = across & (self._top < y + h) & (self._bottom > y)
@@ -52,9 +52,14 @@ class _Rectangles:
             shared = (min(x + w, left + width) - max(x, left)) * (
                 min(y + h, top + height) - max(y, top)
             )
-            union, smaller = w * h + width * height - shared, min(w * h, width * height)
-            if shared >= of_union / 16 * union or shared >= of_smaller / 16 * smaller:
+            union = w * h + width * height - shared
+            part = min(w * h, width * height) if either else w * h
+            if shared >= of_union / 16 * union or shared >= of_part / 16 * part:
                 yield index
+
+    def hiding(self, box: Sequence[float], merge: Merge) -> Iterator[int]:
+        """Those for whose sake the box would be dropped, if they were better."""
+        return self.overlaps(box, merge.suppress, merge.contain, merge.mutual)
 
 
 @dataclass
@@ -85,15 +90,11 @@ class Groups:
 
     def find(self, box: Rectangle) -> int | None:
         """Which group a hit here would join."""
-        return self._best.first_overlap(box.tolist(), self._merge.join, 17)
+        return next(self._best.overlaps(box.tolist(), self._merge.join), None)
 
     def suppressing(self, box: Rectangle) -> Iterator[Group]:
         """The groups whose best hits overlap this box enough to suppress it."""
-        merge = self._merge
-        return (
-            self.groups[at]
-            for at in self._best.overlaps(box.tolist(), merge.suppress, merge.contain)
-        )
+        return (self.groups[at] for at in self._best.hiding(box.tolist(), self._merge))
 
     def add(self, box: ArrayLike, score: float) -> None:
         box = limit(np.asarray(box, np.float64))
@@ -138,7 +139,7 @@ def suppress(boxes: list[Box], merge: Merge) -> list[Box]:
     kept: list[Box] = []
     rectangles = _Rectangles(len(boxes))
     for box in sorted(boxes, key=lambda box: (-box.score, box.y, box.x, box.w, box.h)):
-        if rectangles.first_overlap(box[:4], merge.suppress, merge.contain) is None:
+        if next(rectangles.hiding(box[:4], merge), None) is None:
             rectangles.put(len(kept), box[:4])
             kept.append(box)
     return kept

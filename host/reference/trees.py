@@ -6,7 +6,7 @@ import numpy as np
 
 from ...cascades.base import MAX_SCORE
 from ...cascades.presets import Preset, Scale
-from ...cascades.trees import BORDER, Forest, Stage, Trees, Tuning
+from ...cascades.trees import BORDER, SIZE_STEPS, Forest, Stage, Trees, Tuning
 from . import judge
 from .frame import Frame
 from .groups import Group, Groups, Rectangle
@@ -134,6 +134,8 @@ def refine(
     tuning = Tuning.of(frame.preset)
     best, total = min(group.best_score, 65535), min(group.total, 65535)
     prior = tuning.bias + np.floor((tuning.best_gain * best + tuning.total_gain * total) / 256)
+    steps = frame.preset.scales[1 : 1 + SIZE_STEPS]
+    prior += tuning.size_gain * sum(box[2:].sum() >= step.width + step.height for step in steps)
     if tuning.judge < 0:
         return box, score
     if group.best_score >= tuning.trust:

@@ -41,6 +41,7 @@ class Material:
     valid: Half
     aspect: float  # the usual box's width over its height
     min_size: int  # the smallest short side to scan for
+    sides: np.ndarray  # each box's short side, if its image were a camera's frame
     margin: float  # real surroundings of the usual box, as a share of its short side
     jitter: Jitter
     real_frames: float  # of training background that was not generated
@@ -138,7 +139,8 @@ def prepare(
         train=train,
         valid=valid,
         aspect=float(np.median(train.cutouts.boxes[:, 2] / train.cutouts.boxes[:, 3])),
-        min_size=choices.min_size or int(np.clip(0.75 * np.percentile(sides, 2), MIN_SIDE, 32)),
+        min_size=choices.min_size or int(np.clip(0.8 * np.percentile(sides, 2), MIN_SIDE, 40)),
+        sides=np.array(sides),
         margin=margin,
         jitter=Jitter(mirror=mirror, rotate=choices.rotate),
         real_frames=real_frames,

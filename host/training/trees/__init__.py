@@ -16,11 +16,11 @@ from .samples import Source
 from .stages import train_stage
 from .tuning import Tuner
 
-CUTOUT_SIZE = 48
+CUTOUT_SIZE = 56
 
 SETTINGS = {"effort": (1.0, 0.01, 2.0, "how many samples are drawn, as a multiple of the usual")}
 
-_REACH = 0.115  # how far from its object, as a share of its size, a first window may be
+_REACH = 0.09  # how far from its object, as a share of its size, a first window may be
 _SHARES = (0.04, 0.1, 0.17, 0.24, 0.45, 0.82, 0.92)  # of the time, after each part
 
 
@@ -29,7 +29,7 @@ def train(job: Job) -> Model:
     empty = Stage(
         scores=Forest.empty(1), floors=np.zeros(0, int), moves=Forest.empty(4), fine=False
     )
-    blank = Trees(coarse=layout.grid(16, 24), fine=layout.grid(26, 40), stages=(empty,))
+    blank = Trees(coarse=layout.grid(20, 28), fine=layout.grid(26, 36), stages=(empty,))
     source = Source(job, layout, blank, _REACH)
 
     def report(part: int, share: float, doing: str) -> None:
@@ -56,7 +56,7 @@ def train(job: Job) -> Model:
         if len(stages[-1].scores) < plan.stages[-1].trees
         else f"{count} trees are the most that {len(job.material.train.cutouts):,} objects can bear"
     )
-    tuner = Tuner(trees, layout, job.validation(layout.min_size), job.material.real_frames > 2000)
+    tuner = Tuner(trees, layout, job.material, job.validation(layout.min_size))
     budgets = {**DEFAULTS, "balanced": job.budget or DEFAULTS["balanced"]}
     presets = {}
     for name, budget in budgets.items():

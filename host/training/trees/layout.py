@@ -10,7 +10,10 @@ from ..material import Material
 STEP = 2 ** (1 / 3)
 """From one scale to the next."""
 
-_LEVEL_SIZE = 12  # the least that the root of a box's area spans on the coarse grid's level
+LEVEL_SIZE = 16
+"""The least that the root of a box's area spans on the coarse grid's level, unless that is 0."""
+
+_JUDGE_SIZE = 24  # likewise on the judge's level
 _MOST_ASPECT = 6
 
 
@@ -54,7 +57,7 @@ class Layout:
 
     @property
     def judge_span(self) -> int:
-        return round(2 * _LEVEL_SIZE * sum(self.unit))
+        return round(_JUDGE_SIZE * sum(self.unit))
 
     def scales(self, stride: float) -> tuple[Scale, ...]:
         """Scales whose windows are `stride` of their size apart, and closer on the higher levels,
@@ -70,4 +73,4 @@ class Layout:
             y = max(round(down), 1)
             return max(round(across * down / y), 1), y
 
-        return ladder(size * width, size * height, STEP, _LEVEL_SIZE * min(width, height), strides)
+        return ladder(size * width, size * height, STEP, LEVEL_SIZE * min(width, height), strides)

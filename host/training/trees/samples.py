@@ -15,7 +15,7 @@ from ..job import Job
 from ..material import Half
 from ..mining import mine
 from ..sheets import draw_sheet
-from .layout import Layout
+from .layout import LEVEL_SIZE, Layout
 
 _TILES = 400  # to a sheet
 _STRIDE = 0.17  # at which negatives are mined and their rate is counted
@@ -119,11 +119,12 @@ def choose_scales(
     """The scale at which to draw each picked cutout.
 
     Every level above 0 looks alike to the scanner, so the scales of the lowest one stand for all.
-    Smaller ones get a share that grows with their number, and no object is enlarged much.
+    Those of level 0 get shares of their own, and no object is enlarged much.
     """
     above = next(index for index, scale in enumerate(scales) if scale.level)
     sides = np.array([scale.side for scale in scales[: above + 3]])
-    chances = np.where(np.arange(len(sides)) < above, 0.5, 1.0)
+    sizes = np.sqrt([scale.width * scale.height for scale in scales[: above + 3]])
+    chances = np.where(sizes < 1.5 * LEVEL_SIZE, 0.5, 1.0)
     usable = chances * (sides <= np.maximum(1.6 * half.cutouts.sides[picks], sides[0])[:, None])
     steps = usable.cumsum(axis=1)
     return (steps < rng.random((len(picks), 1)) * steps[:, -1:]).sum(axis=1)

@@ -15,8 +15,9 @@ from ....codegen.library import Scanner
 from ....codegen.tables import build_tables
 from ..budget import Budget
 from ..finishing import MODULE_GLUE
+from ..material import Material
 from ..validation import Validation
-from .layout import Layout
+from .layout import STEP, Layout
 from .network import SCORE_UNIT
 
 EVEN_ODDS = 7 * SCORE_UNIT
@@ -24,7 +25,7 @@ EVEN_ODDS = 7 * SCORE_UNIT
 
 _STRIDES = (0.08, 0.1, 0.125, 0.15, 0.175, 0.2, 0.23, 0.26, 0.3, 0.35, 0.42)
 _RAISES = range(-64, 257, 4)  # of the first stage's floors
-_SPARE = 0.88  # of the budget is aimed at: real frames can be busier than the held-out ones
+_SPARE = 0.97  # of the budget is aimed at, on held-out scenes, which are busier than most
 _CODE_BYTES = 7900  # of the scanner on a Cortex-M0+ ...
 _HEAD_NODE_BYTES = 22  # ... and of each node that is written out
 _LEAN = 2e6  # instructions from which doubtful boxes are worth a second look ...
@@ -36,11 +37,29 @@ _NEVER = MAX_SCORE + 1
 class Tuner:
     trees: Trees
     layout: Layout
+    material: Material
     validation: Validation
-    trusting: bool  # whether there is enough real background to tell what no background scores
+
+    @property
+    def _trusting(self) -> bool:
+        """Whether there is enough real background to tell what background never scores."""
+        return self.material.real_frames > 2000
+
+    @property
+    def _size_gain(self) -> int:
+        """The log odds that a box gains from one scale to the next: windows become fewer, and
+        the labels say whether objects do."""
+        per_octave, material = 0.7, self.material
+        if material.whole_scenes:
+            octaves = np.log2(np.maximum(material.sides / material.min_size, 1)).astype(int)
+            counts = np.bincount(octaves, minlength=3) + 3
+            per_octave = 1.25 * (np.log(4) + np.log(counts[2] / counts[0]) / 2)
+        return round(np.clip(per_octave, 0, 3) * SCORE_UNIT * np.log2(STEP))
 
     def _model(self, stride: float, tuning: Tuning, pooled: bool = True) -> Model:
-        scales, merge = self.layout.scales(stride), Merge(pooled=pooled)
+        # A weak model often fires on a part of the object, which must not hide the whole.
+        merge = Merge(join=6 if self._trusting else 7, pooled=pooled, mutual=self._trusting)
+        scales = self.layout.scales(stride)
         preset = Preset(scales=scales, threshold=0, merge=merge, tuning=asdict(tuning))
         presets = dict.fromkeys(PRESETS, preset)
         return Model(
@@ -60,6 +79,7 @@ class Tuner:
         """The judge and the length that fit in the memory."""
         doubt = {"doubt_from": EVEN_ODDS - 2 * SCORE_UNIT, "doubt_to": EVEN_ODDS + 5 * SCORE_UNIT}
         tuning = Tuning(judge=0, length=1, bias=EVEN_ODDS, best_gain=40, total_gain=8, **doubt)
+        tuning = replace(tuning, size_gain=self._size_gain)
         if budget.instructions >= _LEAN:
             tuning = replace(tuning, second=0)
         if budget.instructions >= _RICH:
@@ -81,7 +101,7 @@ class Tuner:
         tuning = replace(
             tuning, sure=int(max(validation.threshold(best, 0.02), 150) * 2 / lean**0.4)
         )
-        if not self.trusting or budget.instructions >= _RICH:
+        if not self._trusting or budget.instructions >= _RICH:
             return tuning
         trust = max(validation.threshold(best, 0.003 * lean), 100)
         return replace(tuning, trust=trust, trusted_score=5 * SCORE_UNIT)

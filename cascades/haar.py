@@ -59,7 +59,7 @@ class Haar(Layered, tag="haar", tag_field="family", kw_only=True):
         require(not self.tilted.any() and not self.skips.any(), "a coarse model tilts or skips")
         require_range("a side of the window", max(self.columns, self.rows), 3, COARSE_MAX_CELLS)
         require_range("the window's inner area", self.area, 1, COARSE_MAX_AREA)
-        require_range("a feature's largest value", self.largest_value(), 0, (1 << 23) - 1)
+        require_range("a feature's largest value", self.largest_value(), 0, 1 << 22)
         for name in ("thresholds", "leaves"):
             require_array(name, getattr(self, name), (None, None), -32768, 32767)
 

@@ -56,14 +56,11 @@ def _state(builder: Builder) -> str:
 
 
 def _presets(classifier: Haar, first: float, step: float, shift: float) -> dict[str, Preset]:
+    """With the defaults and a 24x24 window, `accurate` is the paper's scan: 1.0, 1.25 and 1."""
     scans = {
         "fast": (first * step**0.5, step**1.2, 1.25 * shift),
         "balanced": (first, step, shift),
-        "accurate": (
-            max(first / step, 1),
-            step**0.85,
-            max(shift / 2, 1),
-        ),  # by default, the paper's
+        "accurate": (max(first / step, 1), step**0.85, max(shift / 2, 1)),
     }
     return {
         name: Preset(scales=classifier.scales(*scan), threshold=0, tuning={"vote": 16})

@@ -29,9 +29,15 @@ static void bind(uc_model *model, const job *task)
 
 static int begin(uc_scan *scan, uc_model *model, const job *task)
 {
+    int error;
     bind(model, task);
-    return uc_begin(scan, model, task->pixels, task->width, task->height, task->stride,
-                    &task->options, task->workspace, task->workspace_size, 0);
+    error = uc_check(model, task->pixels, task->width, task->height, task->stride, &task->options,
+                     task->workspace, task->workspace_size);
+    if (!error) {
+        uc_open(scan, model, task->pixels, task->width, task->height, task->stride, &task->options,
+                task->workspace, 0);
+    }
+    return error;
 }
 
 EXPORT size_t workspace_size(const job *task)

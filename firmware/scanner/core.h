@@ -48,7 +48,7 @@ struct uc_model {
     const int32_t *words;
     const int16_t *halves;
     const uint8_t *bytes;
-    /* The bytes of scratch memory that a frame of this size needs. */
+    /* The bytes of scratch memory that a frame of this size needs; no more for a smaller one. */
     size_t (*scratch_size)(const uc_model *model, int32_t width, int32_t height);
     /* Tries the windows of one scale, and calls uc_hit for each that passes. */
     void (*sweep)(uc_scan *scan, int32_t scale, const uc_region *region);

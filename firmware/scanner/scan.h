@@ -52,12 +52,10 @@ UC_FUNCTION size_t uc_workspace_size(const uc_model *model, int32_t width, int32
            uc_pyramid_size(width, height, top, model->words[UC_BORDER]);
 }
 
-/* Checks the arguments, and builds the pyramid at least up to level `least`, as far as the frame
-   has pixels. Returns 0 or an error. */
-UC_FUNCTION int uc_begin(uc_scan *scan, const uc_model *model, const uint8_t *pixels,
-                         int32_t width, int32_t height, int32_t stride,
-                         const ucascade_options *options, void *workspace, size_t workspace_size,
-                         int32_t least)
+/* Returns 0, or the error in the arguments. */
+UC_FUNCTION int uc_check(const uc_model *model, const uint8_t *pixels, int32_t width,
+                         int32_t height, int32_t stride, const ucascade_options *options,
+                         const void *workspace, size_t workspace_size)
 {
     if (!pixels || (options->min_size | options->max_size | options->threshold |
                     options->work_limit) < 0) {
@@ -69,6 +67,15 @@ UC_FUNCTION int uc_begin(uc_scan *scan, const uc_model *model, const uint8_t *pi
     if (!workspace || workspace_size < uc_workspace_size(model, width, height)) {
         return UCASCADE_ERROR_WORKSPACE;
     }
+    return 0;
+}
+
+/* Starts the scan of a checked frame, or of a part of one, which never needs more workspace. The
+   pyramid goes at least up to level `least`, as far as there are pixels. */
+UC_FUNCTION void uc_open(uc_scan *scan, const uc_model *model, const uint8_t *pixels, int32_t width,
+                         int32_t height, int32_t stride, const ucascade_options *options,
+                         void *workspace, int32_t least)
+{
     scan->model = model;
     scan->options = options;
     scan->work = 0;
@@ -92,7 +99,6 @@ UC_FUNCTION int uc_begin(uc_scan *scan, const uc_model *model, const uint8_t *pi
     UC_ROLLED while (!(uc_min(width, height) >> least)) least--;
     uc_build_pyramid(scan, uc_max(scan->top, least),
                      (uint8_t *)scan->scratch + model->scratch_size(model, width, height));
-    return 0;
 }
 
 UC_INLINE int32_t uc_short_side(const int32_t *scale)
@@ -120,11 +126,13 @@ UC_FUNCTION void uc_sweep(uc_scan *scan, int32_t index, const uc_region *region)
     if (!uc_spent(scan)) scan->model->sweep(scan, index, region ? region : &all);
 }
 
-/* Merges the hits as uc_merge does, and says whether the scan was cut short. */
+/* Merges the hits as uc_merge does, and says whether the scan was cut short. Returns how many
+   boxes reach the threshold. */
 UC_FUNCTION int32_t uc_end(uc_scan *scan)
 {
     int32_t count = uc_merge(scan);
     if (scan->options->stopped) *scan->options->stopped = scan->stopped;
+    UC_ROLLED while (count && scan->groups[count - 1].best.score < scan->options->threshold) count--;
     return count;
 }
 
@@ -134,19 +142,17 @@ UC_FUNCTION int uc_detect(const uc_model *model, const uint8_t *pixels, int widt
 {
     uc_scan scan;
     int32_t index, count;
-    int error;
+    int error = uc_check(model, pixels, width, height, stride, options, workspace, workspace_size);
     if (capacity < 0 || (capacity && !boxes)) return UCASCADE_ERROR_ARGUMENT;
-    error = uc_begin(&scan, model, pixels, width, height, stride, options, workspace,
-                     workspace_size, 0);
     if (error) return error;
+    uc_open(&scan, model, pixels, width, height, stride, options, workspace, 0);
     /* Largest first: those scales are the cheapest, so a work limit leaves the most covered. */
     UC_ROLLED for (index = scan.scale_count; index--;) uc_sweep(&scan, index, NULL);
     count = uc_min(uc_end(&scan), capacity);
-    UC_ROLLED
-    for (index = 0; index < count && scan.groups[index].best.score >= options->threshold; index++) {
+    UC_ROLLED for (index = 0; index < count; index++) {
         uc_copy_box(&boxes[index], &scan.groups[index].best);
     }
-    return (int)index;
+    return (int)count;
 }
 
 #endif

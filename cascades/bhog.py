@@ -8,7 +8,7 @@ drops most windows on a few codes. The rest add bases until their sum leaves the
 from typing import ClassVar, Literal, TypeAlias
 
 from .base import Array, Part, require, require_array, require_range
-from .presets import Preset
+from .presets import FamilyTuning, Preset
 
 Operator: TypeAlias = Literal["xor", "and", "or", "none"]
 
@@ -84,7 +84,7 @@ class Gate(Part, frozen=True):
         return len(self.leaves)
 
 
-class Tuning(Part, frozen=True):
+class Tuning(FamilyTuning, frozen=True):
     """What a preset's `tuning` holds for this family."""
 
     gate: int = 0  # added to the gate's floors
@@ -97,12 +97,6 @@ class Tuning(Part, frozen=True):
         require_range("terms", self.terms, 0, 256)
         require_range("bases", self.bases, 1, 64)
         require_range("sure", self.sure, 0, 1024 * SCORE_ONE)
-
-    @classmethod
-    def of(cls, preset: Preset) -> "Tuning":
-        unknown = sorted(set(preset.tuning) - set(cls.__struct_fields__))
-        require(not unknown, f"a preset has unknown settings: {unknown}")
-        return cls(**preset.tuning)
 
 
 class BinaryHog(Part, frozen=True, tag="bhog", tag_field="family"):

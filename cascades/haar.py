@@ -29,7 +29,7 @@ NORM_BITS = 23
 """A precise norm has this many, so that its product with a threshold is exact in a float64."""
 
 
-class Haar(Layered, tag="haar", tag_field="family", kw_only=True):
+class Haar(Layered, frozen=True, tag="haar", tag_field="family", kw_only=True):
     """The classifier.
 
     A tilted rectangle has its top corner at x, y, and runs w cells down to the right and h down to

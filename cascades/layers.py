@@ -10,7 +10,7 @@ nodes that follow. Stumps skip none; a tree's inner branches have a leaf of 0 an
 import numpy as np
 
 from .base import Array, Part, require, require_array, require_range
-from .presets import Preset, Scale, ladder
+from .presets import FamilyTuning, Preset, Scale, ladder
 
 MAX_CELLS = 128
 """Along either side of the window."""
@@ -28,7 +28,7 @@ STRIDE_ONE = 4
 """The stride at which windows are one cell apart."""
 
 
-class Tuning(Part):
+class Tuning(FamilyTuning, frozen=True):
     """What a preset's `tuning` holds for these families."""
 
     layers: int = MAX_LAYERS  # the most layers that are used
@@ -38,14 +38,8 @@ class Tuning(Part):
         require_range("layers", self.layers, 1, MAX_LAYERS)
         require_range("vote", self.vote, 0, 65535)
 
-    @classmethod
-    def of(cls, preset: Preset) -> "Tuning":
-        unknown = sorted(set(preset.tuning) - set(cls.__struct_fields__))
-        require(not unknown, f"a preset has unknown settings: {unknown}")
-        return cls(**preset.tuning)
 
-
-class Layered(Part, kw_only=True):
+class Layered(Part, frozen=True, kw_only=True):
     """A cascade, but for what its nodes test."""
 
     columns: int  # of the window, in cells

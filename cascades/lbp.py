@@ -13,7 +13,7 @@ from .base import Array, require, require_array
 from .layers import MAX_CELLS, Layered
 
 
-class Lbp(Layered, tag="lbp", tag_field="family", kw_only=True):
+class Lbp(Layered, frozen=True, tag="lbp", tag_field="family", kw_only=True):
     """The classifier."""
 
     family: ClassVar[str] = "lbp"

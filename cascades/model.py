@@ -22,7 +22,7 @@ class Options(NamedTuple):
     work_limit: int
 
 
-class Model(Part):
+class Model(Part, frozen=True):
     """Everything that a model file holds."""
 
     name: str

@@ -2,13 +2,14 @@
 
 import itertools
 from collections.abc import Callable
+from typing import Self
 
 from .base import MAX_LEVEL, MAX_SCORE, MAX_SIDE, Part, require, require_range
 
 MAX_SCALES = 256
 
 
-class Scale(Part, array_like=True):
+class Scale(Part, frozen=True, array_like=True):
     """One size of window."""
 
     level: int  # the pyramid level that it reads
@@ -30,7 +31,7 @@ class Scale(Part, array_like=True):
         return min(self.width, self.height)
 
 
-class Merge(Part):
+class Merge(Part, frozen=True):
     """How hits become boxes. Overlaps are in sixteenths; 17 is never reached."""
 
     join: int = 6  # a hit joins the first group whose best hit it overlaps this much (IoU)
@@ -44,7 +45,7 @@ class Merge(Part):
             require_range(name, getattr(self, name), 1, 17)
 
 
-class Preset(Part):
+class Preset(Part, frozen=True):
     """One trade of speed against recall."""
 
     scales: tuple[Scale, ...]  # smallest first
@@ -58,6 +59,16 @@ class Preset(Part):
         for small, large in itertools.pairwise(self.scales):
             rising = small.width <= large.width and small.height <= large.height
             require(rising and small.level <= large.level, "scales are not in order of size")
+
+
+class FamilyTuning(Part, frozen=True):
+    """A preset's `tuning` as a family's own type, with its defaults and checks."""
+
+    @classmethod
+    def of(cls, preset: Preset) -> Self:
+        unknown = sorted(set(preset.tuning) - set(cls.__struct_fields__))
+        require(not unknown, f"a preset has unknown settings: {unknown}")
+        return cls(**preset.tuning)
 
 
 def ladder(

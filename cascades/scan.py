@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .errors import UcascadeError
 
-PRESETS = ("fast", "balanced", "accurate")
+PRESETS: tuple[str, ...] = ("fast", "balanced", "accurate")
 
 
 class Box(NamedTuple):

@@ -11,7 +11,7 @@ from typing import ClassVar
 import numpy as np
 
 from .base import MAX_SCORE, Array, Part, require, require_array, require_range
-from .presets import Preset
+from .presets import FamilyTuning, Preset
 
 MAX_LINES = 64
 """Rows (or columns) of the coarse and fine grids together."""
@@ -44,7 +44,7 @@ ones, so of two boxes that look alike, the smaller is the likelier to be a false
 NODE_FIELDS = ("row_a", "column_a", "row_b", "column_b", "low", "span")
 
 
-class Grid(Part):
+class Grid(Part, frozen=True):
     """Evenly spaced points, centred on a box and scaled with it."""
 
     columns: int
@@ -58,7 +58,7 @@ class Grid(Part):
             require_range("a grid's pitch", pitch, 1, 3 * PITCH_ONE // count)
 
 
-class Forest(Part):
+class Forest(Part, frozen=True):
     """Complete binary trees of one depth.
 
     A node (NODE_FIELDS) compares two pixels, a and b. Node n leads to node 2n + 2 if
@@ -91,7 +91,7 @@ class Forest(Part):
         return cls(nodes=np.zeros((0, 1, 6), np.int16), leaves=np.zeros((0, 2, outputs), np.int8))
 
 
-class Stage(Part):
+class Stage(Part, frozen=True):
     """Trees that score a window, then trees that move it."""
 
     scores: Forest  # one output
@@ -111,7 +111,7 @@ class Stage(Part):
         return Stage(scores=scores, floors=floors, moves=self.moves, fine=self.fine)
 
 
-class Judge(Part):
+class Judge(Part, frozen=True):
     """A network with one hidden layer, on histograms of gradient direction in a grid of cells.
 
     Its outputs are a score, and a move as a stage makes one.
@@ -145,7 +145,7 @@ class Judge(Part):
         return (self.grid.columns // CELL) * (self.grid.rows // CELL)
 
 
-class Tuning(Part):
+class Tuning(FamilyTuning, frozen=True):
     """What a preset's `tuning` holds for this family."""
 
     head: int = 0  # added to the floors of the first stage
@@ -178,14 +178,8 @@ class Tuning(Part):
         """Those that it uses."""
         return sorted({self.judge, self.second} - {-1})
 
-    @classmethod
-    def of(cls, preset: Preset) -> "Tuning":
-        unknown = sorted(set(preset.tuning) - set(cls.__struct_fields__))
-        require(not unknown, f"a preset has unknown settings: {unknown}")
-        return cls(**preset.tuning)
 
-
-class Trees(Part, tag="trees", tag_field="family"):
+class Trees(Part, frozen=True, tag="trees", tag_field="family"):
     """The classifier. The coarse grid reads a scale's level, and the fine grid the one below."""
 
     family: ClassVar[str] = "trees"

@@ -39,7 +39,7 @@ int mine(const job *, const void *, int, void *, int, uint32_t *);
 """
 _PROBE = "int (*)(const job *, const void *, int, void *, int)"
 
-_ffi = cffi.FFI()
+_ffi: Any = cffi.FFI()  # its stubs do not know that an array is a buffer
 _ffi.cdef(_DECLARATIONS)
 _loading = threading.Lock()
 
@@ -125,7 +125,7 @@ class Scanner:
 
     def work(self, frame: np.ndarray) -> int:
         """The scanner's own estimate of a scan, in Cortex-M0+ instructions."""
-        work: Any = _ffi.new("uint32_t *")
+        work = _ffi.new("uint32_t *")
         self._call("mine", frame, _ffi.NULL, 0, _ffi.NULL, 0, work)
         return work[0]
 
@@ -141,7 +141,7 @@ class Scanner:
         frame = np.ascontiguousarray(frame, np.uint8)
         height, width = frame.shape
         workspace = np.empty(self.workspace_size(width, height), np.uint8)
-        stopped: Any = _ffi.new("int *")
+        stopped = _ffi.new("int *")
         fields = [*self._tables, _ffi.from_buffer(frame), width, height, width]
         fields += [[*self._options, stopped], _ffi.from_buffer(workspace), len(workspace)]
         result = getattr(self._library, function)(_ffi.new("job *", fields), *arguments)

@@ -41,14 +41,14 @@ def _look(classifier: Trees, frame: Frame, level: int, boxes: Rectangle) -> _Loo
     pixels, rows, columns, start = [], [], [], 0
     for grid, index in ((classifier.coarse, level), (classifier.fine, max(level - 1, 0))):
         height, width = frame.levels[index].shape
-        x = np.floor(positions(*spans_x, grid.columns, grid.pitch_x) / 2**index)
-        y = np.floor(positions(*spans_y, grid.rows, grid.pitch_y) / 2**index)
+        x = np.floor(positions(spans_x[0], spans_x[1], grid.columns, grid.pitch_x) / 2**index)
+        y = np.floor(positions(spans_y[0], spans_y[1], grid.rows, grid.pitch_y) / 2**index)
         columns.append(x.clip(0, width - 1))
         rows.append(start + y.clip(0, height - 1) * width)
         pixels.append(frame.levels[index].ravel())
         start += height * width
-    lines = (np.hstack(part).astype(np.int64) for part in (rows, columns))
-    return _Look(np.concatenate(pixels), *lines, row_of, column_of)
+    starts, offsets = (np.hstack(part).astype(np.int64) for part in (rows, columns))
+    return _Look(np.concatenate(pixels), starts, offsets, row_of, column_of)
 
 
 def _distinct(starts: np.ndarray, sizes: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
@@ -82,7 +82,8 @@ def _windows(classifier: Trees, frame: Frame, scale: Scale) -> Rectangle:
 
 def sweep(classifier: Trees, frame: Frame, index: int, groups: Groups) -> None:
     """All windows go through all stages at once. Whether one is skipped, after the first stage or
-    a move, depends on the hits before it, so that is settled afterwards, and its later steps are struck out."""
+    a move, depends on the hits before it, so that is settled afterwards, and its later steps are
+    struck out."""
     scale, stages = frame.preset.scales[index], classifier.stages_of(frame.preset)
     boxes = _windows(classifier, frame, scale)
     alive = frame.trace.windows(index, boxes[:, 0], boxes[:, 1])

@@ -71,7 +71,7 @@ def train(
     """Learn a detector, and write it to `output` if that is given.
 
     `data` is a path or paths, as `ucascade train` takes; or images (arrays) with `boxes`, a list of
-    x, y, w, h rows for each; or (image, boxes) pairs. An image given with no list of boxes is a crop
+    x, y, w, h rows for each; or (image, boxes) pairs. An image with no list of boxes is a crop
     that the object fills. `backgrounds` is paths or arrays. The rest are the command's options.
     """
     trainer = _method(method)

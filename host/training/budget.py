@@ -70,6 +70,6 @@ def budget_for(board: str | None, fps: float | None) -> Budget | None:
     if budget.instructions < _LEAST_INSTRUCTIONS:
         raise UcascadeError(
             f"no detector scans {fps:g} frames of 320x240 a second on a {name}: at most "
-            f"{budget.fps(_LEAST_INSTRUCTIONS):.0f} would fit (modelled), or more with smaller frames"
+            f"{budget.fps(_LEAST_INSTRUCTIONS):.0f} would fit (modelled)"
         )
     return budget

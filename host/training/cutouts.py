@@ -1,4 +1,4 @@
-"""The labelled objects, each cut out with its surroundings and shrunk to the size that is needed."""
+"""The labelled objects, each cut out with its surroundings and shrunk to the size needed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

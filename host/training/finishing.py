@@ -38,7 +38,11 @@ def finish(job: Job, model: Model) -> Outcome:
         job.progress.reach(0.92 + 0.02 * number, f"choosing the threshold of `{name}`")
         preset, scanner = model.presets[name], Scanner(model, Scan(name, threshold=0))
         false_scores = validation.false_scores(scanner)
-        threshold = max(preset.threshold, validation.threshold(false_scores, _FALSE_ALARMS))
+        threshold = validation.threshold(false_scores, _FALSE_ALARMS)
+        if not job.material.plentiful:
+            # A few backgrounds miss some of what real rooms hold, so go on along the curve.
+            threshold += (threshold - validation.threshold(false_scores, 10 * _FALSE_ALARMS)) // 2
+        threshold = max(threshold, preset.threshold)
         false_rates[name] = float((false_scores >= threshold).sum() / validation.frames)
         model = replace(
             model, presets={**model.presets, name: replace(preset, threshold=threshold)}
@@ -95,7 +99,7 @@ def _within(budget: Budget | None, model: Model, validation: Validation) -> tupl
         f"this detector does not fit {budget.fps(budget.instructions):g} frames a second in "
         f"{budget.size // 1000} kB on a {budget.board}. What would fit is --fps "
         f"{int(budget.fps(fmean(least.instructions)) * 9) / 10:g} on a board with "
-        f"{_size(least) // 1000 + 1} kB free; a larger --min-size than {model.min_size} is quicker too"
+        f"{_size(least) // 1000 + 1} kB free. A --min-size above {model.min_size} is quicker too"
     )
 
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from ..datasets.example import Example
 from ..images import find_images, read_gray, to_gray
 
 
-def _is_path(item: Any) -> bool:
+def _is_path(item: object) -> TypeGuard[str | os.PathLike[str]]:
     return isinstance(item, str | os.PathLike)
 
 

@@ -50,6 +50,11 @@ class Material:
     notes: list[str]  # what the user should hear about the data
     digest: str  # of all that a method can see
 
+    @property
+    def plentiful(self) -> bool:
+        """Whether there is enough real background to tell what background seldom scores."""
+        return self.real_frames >= _ENOUGH_FRAMES
+
     def description(self) -> str:
         held = f", and {len(self.valid.cutouts):,} held out" if self.held_out else ""
         return (
@@ -135,14 +140,17 @@ def prepare(
     sides = [cutout.side * item.frame_share for item in read for cutout in item.cutouts]
     margin = float(np.median(train.cutouts.margins()))
     mirror = is_symmetric(train.cutouts) if choices.mirror is None else choices.mirror
+    aspect = float(np.median(train.cutouts.boxes[:, 2] / train.cutouts.boxes[:, 3]))
+    # A long object's ends move as far under a smaller turn.
+    roll = Jitter.roll / max(aspect, 1 / aspect) ** 0.75
     material = Material(
         train=train,
         valid=valid,
-        aspect=float(np.median(train.cutouts.boxes[:, 2] / train.cutouts.boxes[:, 3])),
+        aspect=aspect,
         min_size=choices.min_size or int(np.clip(0.8 * np.percentile(sides, 2), MIN_SIDE, 40)),
         sides=np.array(sides),
         margin=margin,
-        jitter=Jitter(mirror=mirror, rotate=choices.rotate),
+        jitter=Jitter(mirror=mirror, roll=roll, rotate=choices.rotate),
         real_frames=real_frames,
         whole_scenes=not choices.backgrounds_only
         and margin > 0.02

@@ -60,7 +60,7 @@ def tiles(
 
     out = np.full((count, height, width), 128, np.uint8)
     for tile in out if len(cutouts.masks) and behind else ():
-        scene = behind[rng.integers(len(behind))].pixels
+        scene = behind[int(rng.integers(len(behind)))].pixels
         rows, columns = (
             (rng.integers(have) + np.arange(need)) % have
             for have, need in zip(scene.shape, tile.shape, strict=True)

@@ -1,9 +1,11 @@
-"""Frames full of jittered objects whose boxes are known."""
+"""Frames full of jittered objects whose boxes are known, and a harsh way to show any frame."""
 
 import numpy as np
+from PIL import Image, ImageFilter
 
 from . import positives
-from .material import Half
+from .backgrounds import FRAME_AREA, Backdrop
+from .material import Half, Material
 
 _ZOOM = 0.14  # the most that the log of an object's size is from the size asked for
 
@@ -29,3 +31,30 @@ def draw_sheet(
     frame, origins = positives.sheet(pictures)
     boxes[:, :2] += origins
     return frame, boxes
+
+
+def misfit_sheets(material: Material, rng: np.random.Generator) -> list[Backdrop]:
+    """Backdrops that show parts of objects, for data whose own images give none."""
+    half, sheets = material.train, []
+    shape = np.array([material.aspect, 1]) / min(material.aspect, 1)
+    for _ in range(0 if material.whole_scenes else min(len(half.backdrops) // 16, 200)):
+        size = shape * material.min_size * np.exp(rng.uniform(0.2, 1.2))
+        tile = np.ceil(1.2 * size + 0.2 * size.min()).astype(int)
+        picks = rng.integers(len(half.cutouts), size=max(FRAME_AREA // tile.prod(), 4))
+        sheets.append(Backdrop(*draw_sheet(half, picks, size, tile, material.jitter, rng)))
+    return sheets
+
+
+def inked(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """As newsprint, a photocopy or a camera's heavy sharpening would show it: outlines are strong,
+    and shading is mostly gone."""
+    around = np.asarray(
+        Image.fromarray(pixels).filter(ImageFilter.GaussianBlur(rng.uniform(1.5, 5)))
+    )
+    share, gain = rng.uniform(0.5, 1), np.exp(rng.uniform(0.6, 2))
+    detail = pixels - np.float32(share) * around - np.float32((1 - share) * 110)
+    return (
+        (np.float32(gain) * detail + np.float32(rng.uniform(130, 290)))
+        .clip(0, 255)
+        .astype(np.uint8)
+    )

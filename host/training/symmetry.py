@@ -30,5 +30,7 @@ def is_symmetric(cutouts: Cutouts) -> bool:
 
 
 def _edges(pictures: np.ndarray) -> np.ndarray:
-    edges = np.stack(np.gradient(pictures, axis=(1, 2)), axis=1).reshape(len(pictures), -1)
+    edges = np.stack([np.gradient(pictures, axis=axis) for axis in (1, 2)], axis=1).reshape(
+        len(pictures), -1
+    )
     return edges / (np.linalg.norm(edges, axis=1, keepdims=True) + 1e-6)

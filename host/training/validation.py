@@ -34,8 +34,8 @@ class Validation:
         cls, material: Material, min_size: int, rng: np.random.Generator, threads: int
     ) -> "Validation":
         """Objects are drawn from `min_size` up. Few of them, or few backgrounds, are varied."""
-        objects = min(20 * len(material.valid.cutouts), 4000)
-        frames = 1500 if material.real_frames > 2000 else 400
+        objects = 4000 if material.plentiful else 480
+        frames = 1500 if material.plentiful else 400
         half, jitter = material.valid, replace(material.jitter, light=0.7, overhang=0.05)
         picks = np.resize(
             rng.permutation(len(half.cutouts)), (-(-objects // _PER_SHEET), _PER_SHEET)
@@ -68,8 +68,8 @@ class Validation:
             scenes.append(scene)
         return cls(threads, sheets, empty, scenes)
 
-    def object_scores(self, scanner: Scanner, every: int = 1) -> np.ndarray:
-        """Each object's score, or -1 if it was missed; on one sheet in `every`."""
+    def object_scores(self, scanner: Scanner) -> np.ndarray:
+        """Each object's score, or -1 if it was missed."""
 
         def scores(sheet: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
             boxes, best = scanner.detect(sheet[0])[0], np.full(len(sheet[1]), -1)
@@ -78,10 +78,10 @@ class Validation:
                     best[found] = box.score
             return best
 
-        return np.concatenate(list(ordered_map(scores, self.sheets[::every], self.threads)))
+        return np.concatenate(list(ordered_map(scores, self.sheets, self.threads)))
 
-    def false_scores(self, scanner: Scanner) -> np.ndarray:
-        """The scores of the false alarms, highest first."""
+    def false_scores(self, scanner: Scanner, every: int = 1) -> np.ndarray:
+        """The scores of the false alarms, highest first; in one frame of `every`."""
 
         def scores(backdrops: Sequence[Backdrop]) -> list[int]:
             found: list[int] = []
@@ -90,7 +90,8 @@ class Validation:
                 found += rows[backdrop.is_background(rows[:, :4]), 4].tolist()
             return found
 
-        batches = (self.empty[start : start + 16] for start in range(0, len(self.empty), 16))
+        some = self.empty[::every]
+        batches = (some[start : start + 8] for start in range(0, len(some), 8))
         return np.sort(np.concatenate(list(ordered_map(scores, batches, self.threads))))[::-1]
 
     @property
@@ -105,4 +106,6 @@ class Validation:
 
     def work(self, scanner: Scanner) -> float:
         """The scanner's mean estimate of its instructions on the scenes."""
-        return float(np.mean([scanner.work(scene) for scene in self.scenes]))
+        halves = self.scenes[::2], self.scenes[1::2]
+        sums = ordered_map(lambda some: sum(map(scanner.work, some)), halves, self.threads)
+        return sum(sums) / len(self.scenes)

@@ -52,7 +52,7 @@ def relight(plane: np.ndarray, light: np.ndarray, noise: np.ndarray, out: np.nda
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
-def _mirrored(at: float, last: float) -> float:
+def _mirrored(at: np.float32, last: np.float32) -> np.float32:
     at = abs(at)
     return max(min(at, last + last - at), np.float32(0))
 
@@ -104,8 +104,8 @@ def paint(
         sample(pixels[start:end].reshape(height, width), to_source[index], seen[index], plane)
         if len(masks):
             sample(masks[start:end].reshape(height, width), to_source[index], seen[index], cover)
-            for y in range(plane.shape[0]):
-                for x in range(plane.shape[1]):
+            for y in range(tiles.shape[1]):
+                for x in range(tiles.shape[2]):
                     behind = np.float32(tiles[index, y, x])
                     plane[y, x] = behind + (plane[y, x] - behind) * cover[y, x] / np.float32(255)
         relight(plane, lights[index], noise, tiles[index])

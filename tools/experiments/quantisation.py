@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...cascades.trees import CELL, DIRECTIONS, Forest, Judge, Stage, Trees
+from ...cascades.trees import CELL, DIRECTIONS, Judge
 from ...codegen.library import Scanner
 from ...host.training.boosting import Rule
 from ...host.training.job import Job
@@ -24,7 +24,6 @@ _SEEDS = (1, 2, 3, 4)
 _SHRINK = 0.7
 _SCHEDULE = network.Schedule(hidden=20, steps=2000, decay=0.02, noise=0.06)
 _COUNT = 30_000  # of each class, for the judge; half as many are held out
-_REACH = 0.05  # how far from its face a window may be: the judge sees boxes that have been moved
 _GATE = Recipe(
     trees=16,
     depth=4,
@@ -62,12 +61,9 @@ def _integer_scores(judge: Judge, features: np.ndarray) -> np.ndarray:
 def _judges(job: Job) -> list[list[float]]:
     """As `_leaves`, for each seed, on the windows that a short stage of trees passes."""
     material, layout = job.material, Layout.of(job.material)
-    grid, coarse = layout.judge_grid(7, 0), layout.grid(16, 24)
+    grid = layout.judge_grid(7, 0)
     size = (grid.columns // CELL) * (grid.rows // CELL) * DIRECTIONS
-    empty = Stage(
-        scores=Forest.empty(1), floors=np.zeros(0, int), moves=Forest.empty(4), fine=False
-    )
-    source = Source(job, layout, Trees(coarse=coarse, fine=coarse, stages=(empty,)), _REACH)
+    source = Source.of(job, layout)
     blank = network.Network(size, 4, np.zeros(size), job.rng()).judge(grid, layout.judge_span)
     source = source.with_stages([train_stage(source, [], _GATE, lambda *_: None)], blank)
 

@@ -2,11 +2,10 @@
 
 import functools
 
-import numpy as np
 from msgspec.structs import replace
 
 from ....cascades.model import Model
-from ....cascades.trees import Forest, Judge, Stage, Trees
+from ....cascades.trees import Judge, Stage
 from ..budget import DEFAULTS
 from ..job import Job
 from .judges import train_judges
@@ -20,17 +19,12 @@ CUTOUT_SIZE = 56
 
 SETTINGS = {"effort": (1.0, 0.01, 2.0, "how many samples are drawn, as a multiple of the usual")}
 
-_REACH = 0.09  # how far from its object, as a share of its size, a first window may be
 _SHARES = (0.04, 0.1, 0.17, 0.24, 0.45, 0.82, 0.92)  # of the time, after each part
 
 
 def train(job: Job) -> Model:
     layout, plan = Layout.of(job.material), plan_for(job.material, job.settings["effort"])
-    empty = Stage(
-        scores=Forest.empty(1), floors=np.zeros(0, int), moves=Forest.empty(4), fine=False
-    )
-    blank = Trees(coarse=layout.grid(20, 28), fine=layout.grid(26, 36), stages=(empty,))
-    source = Source(job, layout, blank, _REACH)
+    source = Source.of(job, layout, plan.inked_share)
 
     def report(part: int, share: float, doing: str) -> None:
         job.progress.reach(_SHARES[part] + share * (_SHARES[part + 1] - _SHARES[part]), doing)
@@ -48,7 +42,7 @@ def train(job: Job) -> Model:
             source, stages, plan.judges, plan.appetite, functools.partial(report, 4)
         ),
     )
-    trees = replace(blank, stages=tuple(stages), judges=judges)
+    trees = replace(source.trees, stages=tuple(stages), judges=judges)
 
     count = sum(len(stage.scores) for stage in stages)
     job.stop_reason = (

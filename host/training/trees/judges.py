@@ -7,8 +7,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from ....cascades.trees import CELL, DIRECTIONS, Judge, Stage
+from ....codegen.library import Scanner
 from . import network
-from .samples import Pool, Reader, Source
+from .samples import Pool, Source
 
 _LENIENCE = 200  # the floors are this much lower for positives, so that it sees the hard ones too
 
@@ -45,18 +46,23 @@ def train_judges(
         for grid, size in zip(grids, sizes, strict=True)
     ]
     readers = [source.with_stages(stages, blank).scanner(layout.scales(1)) for blank in blanks]
-    read: Reader = lambda _, *where: np.hstack(  # noqa: E731
-        [reader.read("features", *where, size) for reader, size in zip(readers, sizes, strict=True)]
-    )
+
+    def read(_: Scanner, frame: np.ndarray, hits: np.ndarray) -> np.ndarray:
+        parts = zip(readers, sizes, strict=True)
+        return np.hstack([reader.read("features", frame, hits, size) for reader, size in parts])
 
     report(0, "drawing objects for the judge")
     cut = [*stages[:-1], stages[-1].cut(appetite.length)]
     lenient = [replace(stage, floors=stage.floors - _LENIENCE) for stage in cut[:-1]]
     # A third have had only their first move, so that the judge forgives a box that is a little off.
-    objects = Pool.joined([
-        source.with_stages(lenient[:length]).positives(f"judge {length}", read, job.material.train, count, 1)
-        for length, count in ((len(lenient), appetite.positives * 2 // 3), (2, appetite.positives // 3))
-    ])  # fmt: skip
+    objects = Pool.joined(
+        [
+            source.with_stages(lenient[:length]).positives(
+                f"judge {length}", read, job.material.train, appetite.positives * thirds // 3, 1
+            )
+            for length, thirds in ((len(lenient), 2), (2, 1))
+        ]
+    )
     report(0.15, "mining negatives for the judge")
     others, _ = source.with_stages(cut).negatives(
         "judge", read, appetite.negatives, appetite.frames
@@ -68,16 +74,16 @@ def train_judges(
 
     def fit(index: int) -> Judge:
         columns = slice(sum(sizes[:index]), sum(sizes[: index + 1]))
-        pools = (
-            Pool(pool.samples[:, columns], pool.sums, pool.misses) for pool in (objects, others)
-        )
+        right, wrong = (Pool(p.samples[:, columns], p.sums, p.misses) for p in (objects, others))
         last = index == len(recipes) - 1
 
         def progress(share: float) -> None:
             if last:
                 report(0.5 + share / 2, "training the judge")
 
-        fitted = network.fit(*pools, recipes[index].schedule, job.rng("judge", index), progress)
+        fitted = network.fit(
+            right, wrong, recipes[index].schedule, job.rng("judge", index), progress
+        )
         return fitted.judge(grids[index], layout.judge_span)
 
     return tuple(job.map(fit, range(len(recipes))))

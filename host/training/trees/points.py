@@ -9,7 +9,7 @@ from ..job import Job
 from .grower import TESTS, best_split, descend
 
 _STEPS = np.array([(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)])
-_MOST_PER_NODE = 16000
+_MOST_PER_NODE = 24000
 
 
 class Points:

@@ -16,6 +16,7 @@ class Plan:
     stages: list[Recipe]
     judges: list[JudgeRecipe]
     appetite: Appetite
+    inked_share: float
 
 
 def plan_for(material: Material, effort: float) -> Plan:
@@ -35,15 +36,15 @@ def plan_for(material: Material, effort: float) -> Plan:
         fine=False,
         shrink=sized(0.6, 1.2),
         stakes=(100, 700),
-        effort=count(1500, 10_000),
-        positives=count(24_000, 240_000),
-        negatives=count(20_000, 120_000),
-        drawn=min(count(4000, 16_000), 32_000),
+        effort=count(1500, 24_000),
+        positives=count(24_000, 400_000),
+        negatives=count(20_000, 200_000),
+        drawn=min(count(4000, 24_000), 32_000),
         frames=count(400, 12_000),
         price=sized(2e7, 8e6),
         enough=sized(20, 0.5),
     )
-    later = replace(head, depth=4, shrink=sized(0.35, 0.65), effort=count(600, 3000))
+    later = replace(head, depth=4, shrink=sized(0.35, 0.65), effort=count(600, 6000))
     stages = [
         head,
         replace(later, trees=16, moves=12, stakes=(600, 3000)),
@@ -54,13 +55,15 @@ def plan_for(material: Material, effort: float) -> Plan:
             fine=True,
             shrink=sized(0.3, 0.5),
             stakes=(2000, 15_000),
-            negatives=count(15_000, 60_000),
+            negatives=count(15_000, 100_000),
         ),
     ]
-    steps, noise, decay = count(3000, 40_000), sized(0.45, 0.06), sized(1, 0.02)
+    steps, noise, decay = count(3000, 80_000), sized(0.45, 0.08), sized(1, 0.02)
     judges = [
         JudgeRecipe(7, sized(1.125, 1.0) - 1, Schedule(20, steps, decay, noise)),
-        JudgeRecipe(8, sized(1.125, 1.0) - 1, Schedule(64, steps, decay, noise)),
+        JudgeRecipe(
+            8, sized(1.125, 1.0) - 1, Schedule(4 * round(sized(16, 19)), steps, decay, noise)
+        ),
     ]
-    appetite = Appetite(count(40_000, 600_000), count(60_000, 600_000), count(1500, 40_000), 12)
-    return Plan(stages, judges, appetite)
+    appetite = Appetite(count(40_000, 600_000), count(60_000, 800_000), count(1500, 50_000), 12)
+    return Plan(stages, judges, appetite, 0.08 * wealth)

@@ -9,15 +9,17 @@ import numpy as np
 from ....cascades.model import Model
 from ....cascades.presets import Preset, Scale
 from ....cascades.scan import PRESETS, Scan
-from ....cascades.trees import MOVE_ONE, Judge, Stage, Trees
+from ....cascades.trees import MOVE_ONE, Forest, Judge, Stage, Trees
 from ....codegen.library import Scanner
+from ..backgrounds import Backdrop
 from ..job import Job
 from ..material import Half
 from ..mining import mine
-from ..sheets import draw_sheet
+from ..sheets import draw_sheet, inked, misfit_sheets
 from .layout import LEVEL_SIZE, Layout
 
 _TILES = 400  # to a sheet
+_REACH = 0.09  # how far from its object, as a share of its size, a first window may be
 _STRIDE = 0.17  # at which negatives are mined and their rate is counted
 
 Reader: TypeAlias = Callable[[Scanner, np.ndarray, np.ndarray], np.ndarray]
@@ -44,7 +46,23 @@ class Source:
     job: Job
     layout: Layout
     trees: Trees
-    reach: float  # how far, as a share of its size, a first window may be from its object
+    backdrops: list[Backdrop]
+    inked_share: float = 0  # of the sheets of positives; the backdrops have as many
+
+    @classmethod
+    def of(cls, job: Job, layout: Layout, inked_share: float = 0) -> "Source":
+        """With no tree yet."""
+        empty = Stage(
+            scores=Forest.empty(1), floors=np.zeros(0, int), moves=Forest.empty(4), fine=False
+        )
+        trees = Trees(coarse=layout.grid(20, 28), fine=layout.grid(26, 36), stages=(empty,))
+        rng, plain = job.rng("backdrops"), job.material.train.backdrops
+        harsh = [
+            replace(b, pixels=inked(b.pixels, rng)) for b in plain if rng.random() < inked_share
+        ]
+        return cls(
+            job, layout, trees, plain + harsh + misfit_sheets(job.material, rng), inked_share
+        )
 
     def with_stages(self, stages: Sequence[Stage], judge: Judge | None = None) -> "Source":
         trees = self.trees
@@ -68,7 +86,9 @@ class Source:
     ) -> tuple[Pool, float]:
         """Up to `count` from at most so many frames, and how many there are in a frame."""
         scanner = self.scanner(self.layout.scales(_STRIDE))
-        mined = mine(self.job, purpose, scanner, lambda *a: read(scanner, *a), count, frames)
+        mined = mine(
+            self.job, purpose, scanner, lambda *a: read(scanner, *a), count, frames, self.backdrops
+        )
         return Pool(
             mined.samples, self._sums(mined.hits), np.zeros((len(mined.hits), 4))
         ), mined.rate
@@ -95,8 +115,10 @@ class Source:
             nominal = np.array([scale.width, scale.height])
             tile = np.ceil(1.35 * nominal + 0.3 * scale.side).astype(int) + (2 << scale.level)
             frame, truth = draw_sheet(half, chosen, nominal, tile, self.job.material.jitter, rng)
+            if rng.random() < self.inked_share:
+                frame = inked(frame, rng)
             centres = np.repeat(truth[:, :2] + truth[:, 2:] / 2, windows, axis=0)
-            reach = self.reach * np.sqrt(nominal * np.sqrt(nominal.prod()))  # as strides are
+            reach = _REACH * np.sqrt(nominal * np.sqrt(nominal.prod()))  # as strides are
             centres += rng.uniform(-1, 1, centres.shape) * reach
             centres = np.round(centres / 2**scale.level).astype(int) << scale.level
             regions = np.column_stack([np.full(len(centres), index), centres, centres])
@@ -124,7 +146,7 @@ def choose_scales(
     above = next(index for index, scale in enumerate(scales) if scale.level)
     sides = np.array([scale.side for scale in scales[: above + 3]])
     sizes = np.sqrt([scale.width * scale.height for scale in scales[: above + 3]])
-    chances = np.where(sizes < 1.5 * LEVEL_SIZE, 0.5, 1.0)
+    chances = np.where(sizes < 1.5 * LEVEL_SIZE, 0.3, 1.0)
     usable = chances * (sides <= np.maximum(1.6 * half.cutouts.sides[picks], sides[0])[:, None])
     steps = usable.cumsum(axis=1)
     return (steps < rng.random((len(picks), 1)) * steps[:, -1:]).sum(axis=1)

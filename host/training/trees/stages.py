@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....cascades.trees import Forest, Stage
+from ....codegen.library import Scanner
 from .. import boosting
 from ..job import Job
 from .grower import descend
 from .points import Points
-from .samples import Pool, Reader, Source
+from .samples import Pool, Source
 
 UNIT = 64
 """A leaf of this value is 1 to the boosting rule."""
@@ -81,7 +82,9 @@ def train_stage(
             fine=recipe.fine,
         )
 
-    read: Reader = lambda scanner, *where: scanner.read("points", *where, points.count)  # noqa: E731
+    def read(scanner: Scanner, frame: np.ndarray, hits: np.ndarray) -> np.ndarray:
+        return scanner.read("points", frame, hits, points.count)
+
     start = source.with_stages([*done, stage()])
     objects = _Alive(start.positives(name, read, material.train, recipe.positives, 2))
     held = _Alive(start.positives(f"{name} held", read, material.valid, recipe.positives // 6, 2))
@@ -102,7 +105,7 @@ def train_stage(
             objects, held, others, rate * stake / recipe.price, len(material.valid.cutouts)
         )
         if not done and not tree:
-            # All that the first tree drops gets one value, so that the emitter skips needless tests.
+            # All that the first tree drops gets one value, so the emitter skips needless tests.
             outputs[outputs < floor] = outputs[outputs < floor].max(initial=-128)
         objects.keep(floor)
         held.keep(floor)

@@ -2,6 +2,7 @@
 
 import bisect
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 from msgspec.structs import asdict, replace
@@ -26,11 +27,12 @@ EVEN_ODDS = 7 * SCORE_UNIT
 _STRIDES = (0.08, 0.1, 0.125, 0.15, 0.175, 0.2, 0.23, 0.26, 0.3, 0.35, 0.42)
 _RAISES = range(-64, 257, 4)  # of the first stage's floors
 _SPARE = 0.97  # of the budget is aimed at, on held-out scenes, which are busier than most
-_CODE_BYTES = 7900  # of the scanner on a Cortex-M0+ ...
+_CODE_BYTES = 8300  # of the scanner on a Cortex-M0+ ...
 _HEAD_NODE_BYTES = 22  # ... and of each node that is written out
 _LEAN = 2e6  # instructions from which doubtful boxes are worth a second look ...
 _RICH = 5e6  # ... and from which all are, by the larger judge
 _NEVER = MAX_SCORE + 1
+_REFINED = ("trust", "sure", "doubt_to", "best_gain")
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Tuner:
     @property
     def _trusting(self) -> bool:
         """Whether there is enough real background to tell what background never scores."""
-        return self.material.real_frames > 2000
+        return self.material.plentiful
 
     @property
     def _size_gain(self) -> int:
@@ -91,55 +93,80 @@ class Tuner:
         fit = bisect.bisect(
             lengths, budget.size, key=lambda n: self._size(replace(tuning, length=n))
         )
-        return replace(tuning, length=max(fit, min(len(lengths), 8)))
+        return replace(tuning, length=max(fit, min(len(lengths), 24)))
 
     def _with_short_cuts(self, tuning: Tuning, budget: Budget) -> Tuning:
         """Scores that background seldom reaches, from which an object needs no more work."""
+        if not self._trusting:
+            return tuning
         validation, alone = self.validation, replace(tuning, judge=-1, second=-1)
         best = validation.false_scores(self._scanner(0.2, alone, pooled=False))
         lean = (2.8e6 / budget.instructions) ** 1.5
         tuning = replace(
             tuning, sure=int(max(validation.threshold(best, 0.02), 150) * 2 / lean**0.4)
         )
-        if not self._trusting or budget.instructions >= _RICH:
+        if budget.instructions >= _RICH:
             return tuning
         trust = max(validation.threshold(best, 0.003 * lean), 100)
         return replace(tuning, trust=trust, trusted_score=5 * SCORE_UNIT)
 
-    def preset(self, budget: Budget) -> Preset:
-        """The best preset within the budget, or the cheapest if none is."""
-        validation, goal = self.validation, _SPARE * budget.instructions
-        base = self._with_short_cuts(self._fitting(budget), budget)
+    def _within(self, goal: float, stride: float, base: Tuning, extra: int) -> Tuning | None:
+        """`base` with its floors raised just enough to cost `goal`, the later ones by `extra`."""
 
-        def raised(head: int, extra: int) -> Tuning:
+        def raised(head: int) -> Tuning:
             tail = head // 2 + extra
             # Hits' scores count from the last floor, and the short cuts are to stay where they are.
             sure, trust = (
-                max(base.sure - 2 * tail, 1),
-                min(max(base.trust - tail, 1), _NEVER),
+                score if score == _NEVER else max(score - hits * tail, 1)
+                for score, hits in ((base.sure, 2), (base.trust, 1))
             )
             return replace(base, head=head, tail=tail, sure=sure, trust=trust)
 
-        def least_raise(stride: float, extra: int) -> int:
-            def saving(head: int) -> float:
-                return -validation.work(self._scanner(stride, raised(head, extra)))
-
-            return bisect.bisect_left(_RAISES, -goal, key=saving)
-
-        # The densest stride that fits with the floors as trained, and those next to it.
-        start = bisect.bisect_left(
-            _STRIDES, -goal, key=lambda stride: -validation.work(self._scanner(stride, base))
+        index = bisect.bisect_left(
+            _RAISES,
+            -goal,
+            key=lambda head: -self.validation.work(self._scanner(stride, raised(head))),
         )
-        start = min(start, _STRIDES.index(0.3))
-        options = [
-            (stride, raised(_RAISES[index], extra))
-            for stride in _STRIDES[max(start - 2, 0) : start + 2]
-            for extra in (-30, 0, 30, 70)[: 4 if goal < 2e6 else 3]
-            if (index := least_raise(stride, extra)) < len(_RAISES)
-        ] or [(_STRIDES[-1], raised(_RAISES[-1], 70))]
+        return raised(_RAISES[index]) if index < len(_RAISES) else None
 
-        def merit(option: tuple[float, Tuning]) -> float:
-            scores = validation.object_scores(self._scanner(*option))
-            return float(np.clip((scores - EVEN_ODDS) / (4 * SCORE_UNIT) + 0.5, 0, 1).mean())
+    def _merit(self, stride: float, tuning: Tuning | None) -> float:
+        """Mean recall at three rates of false alarms."""
+        if tuning is None:
+            return -1
+        validation, scanner = self.validation, self._scanner(stride, tuning)
+        rates, every = ((0.01, 0.03, 0.1), 1) if self._trusting else ((0.04, 0.12, 0.4), 5)
+        scores, false = validation.object_scores(scanner), validation.false_scores(scanner, every)
+        return fmean(np.mean(scores >= validation.threshold(false, r / every)) for r in rates)
 
-        return self._model(*max(options, key=merit)).presets[PRESETS[0]]
+    def preset(self, budget: Budget) -> Preset:
+        """The best preset within the budget, or the cheapest if none is."""
+        goal, base = (
+            _SPARE * budget.instructions,
+            self._with_short_cuts(self._fitting(budget), budget),
+        )
+        tried: dict[tuple[int, int, str], tuple[float, Tuning | None]] = {}
+
+        def merit(index: int, extra: int, base: Tuning) -> float:
+            if (index, extra, repr(base)) not in tried:
+                tuning = self._within(goal, _STRIDES[index], base, extra)
+                tried[index, extra, repr(base)] = self._merit(_STRIDES[index], tuning), tuning
+            return tried[index, extra, repr(base)][0]
+
+        # From the densest stride that fits with the floors as trained, one setting at a time.
+        start = bisect.bisect_left(
+            _STRIDES, -goal, key=lambda stride: -self.validation.work(self._scanner(stride, base))
+        )
+        start, extra = min(start, len(_STRIDES) - 2), 0 if goal > _LEAN else 30
+        for lap in range(2 if self._trusting else 1):
+            near = range(max(start - (1 if lap else 4), 0), min(start + 2, len(_STRIDES)))
+            start = max(reversed(near), key=lambda index: merit(index, extra, base))
+            extra = max((extra, extra - 30, extra + 30), key=lambda e: merit(start, e, base))
+            for name in _REFINED if self._trusting else ():
+                value = getattr(base, name)
+                values = (value, value * 3 // 4, value * 4 // 3) if value != _NEVER else (value,)
+                bases = [replace(base, **{name: each}) for each in values]
+                base = max(bases, key=lambda each: merit(start, extra, each))
+        tuning = tried[start, extra, repr(base)][1] or replace(
+            base, head=_RAISES[-1], tail=_RAISES[-1]
+        )
+        return self._model(_STRIDES[start], tuning).presets[PRESETS[0]]

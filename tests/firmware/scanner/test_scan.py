@@ -2,9 +2,8 @@
 
 import numpy as np
 import pytest
-from PIL import Image
-
 import ucascade
+from PIL import Image
 from ucascade.cascades.scan import PRESETS, Scan
 from ucascade.codegen.library import Scanner
 from ucascade.host import demo, reference

@@ -4,9 +4,8 @@ import runpy
 
 import numpy as np
 import pytest
-from PIL import Image
-
 import ucascade
+from PIL import Image
 from ucascade.cascades import storage
 from ucascade.host import datasets
 from ucascade.host.evaluation import evaluate

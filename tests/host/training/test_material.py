@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-
 from ucascade.cascades.errors import UcascadeError
 from ucascade.host.datasets.example import Example
 from ucascade.host.training import material, positives, scenes

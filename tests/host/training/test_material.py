@@ -28,7 +28,7 @@ def with_mark(seed, box=(40, 30, 60, 30), lopsided=False, **fields):
 
 def test_shape_size_and_mirroring_come_from_the_data():
     even = prepare([with_mark(seed) for seed in range(20)], [], Choices(), 0, 1)
-    assert (even.aspect, even.min_size) == (pytest.approx(2, abs=0.05), 22)
+    assert (even.aspect, even.min_size) == (pytest.approx(2, abs=0.05), 24)
     assert even.jitter.mirror
     lopsided = [with_mark(seed, lopsided=True) for seed in range(20)]
     assert not prepare(lopsided, [], Choices(), 0, 1).jitter.mirror

@@ -11,7 +11,7 @@ from ..images import read_gray, read_header, read_reduced, reduce
 Split = Literal["train", "valid", "test"]
 
 
-def _no_boxes() -> np.ndarray:
+def no_boxes() -> np.ndarray:
     return np.zeros((0, 4))
 
 
@@ -21,8 +21,8 @@ class Example:
 
     name: str  # for messages and results
     source: Path | np.ndarray
-    boxes: np.ndarray = field(default_factory=_no_boxes)
-    ignore: np.ndarray = field(default_factory=_no_boxes)  # neither objects nor background
+    boxes: np.ndarray = field(default_factory=no_boxes)
+    ignore: np.ndarray = field(default_factory=no_boxes)  # neither objects nor background
     split: Split | None = None  # as the data set has it
     mask: np.ndarray | None = None  # a logo's opacity, 0 to 255, in the shape of `pixels`
     known_size: tuple[int, int] | None = None  # saves `size` from opening the file again

@@ -150,5 +150,6 @@ def _write_report(path: Path, job: Job, outcome: Outcome) -> None:
     crops = positives.tiles(
         half.cutouts, picks, box, (width, height), material.jitter, rng, half.backdrops
     )
-    held = material.valid.examples
-    write_report(path, outcome.model, Scan(), held, outcome.detections, crops, outcome.summary)
+    write_report(
+        path, outcome.model, Scan(), outcome.held, outcome.detections, crops, outcome.summary
+    )

@@ -4,23 +4,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..datasets.example import no_boxes
+from ..evaluation import overlaps
 from . import warp
 
 FRAME_AREA = 320 * 240
 """Rates are given per frame of this many pixels."""
-
-
-def _no_boxes() -> np.ndarray:
-    return np.zeros((0, 4))
-
-
-def overlaps(boxes: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each box and each of the others: their IoU, and the share of the box that is covered."""
-    a, b = boxes[:, None, :].astype(float), others[None, :, :]
-    ends = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:])
-    shared = (ends - np.maximum(a[..., :2], b[..., :2])).clip(min=0).prod(axis=2)
-    area = a[..., 2] * a[..., 3]
-    return shared / (area + b[..., 2] * b[..., 3] - shared), shared / area
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +17,8 @@ class Backdrop:
     """A frame, with the boxes that must not become negatives."""
 
     pixels: np.ndarray
-    boxes: np.ndarray = field(default_factory=_no_boxes)  # objects
-    ignore: np.ndarray = field(default_factory=_no_boxes)  # crowds, and doubtful objects
+    boxes: np.ndarray = field(default_factory=no_boxes)  # objects
+    ignore: np.ndarray = field(default_factory=no_boxes)  # crowds, and doubtful objects
 
     def is_background(self, boxes: np.ndarray) -> np.ndarray:
         """Which of these boxes show no object. A small part of an object counts as none."""

@@ -10,9 +10,11 @@ from ...cascades.errors import UcascadeError
 from ...cascades.model import Model
 from ...cascades.scan import PRESETS, Box, Scan
 from ...codegen.library import Scanner
+from ..datasets.example import Example
 from ..emulation import Measurement, measure
 from ..emulation.cycles import CLOCK_HZ
 from ..evaluation import evaluate
+from .backgrounds import FRAME_AREA
 from .budget import Budget
 from .job import Job
 from .validation import Validation
@@ -22,13 +24,15 @@ MODULE_GLUE = 4600
 
 _FALSE_ALARMS = 0.008  # a frame, on held-out backgrounds, at the default threshold
 _COUNTED_SCENES = 8
+_MOST_SCANNED = 300  # held-out images
 
 
 @dataclass(frozen=True)
 class Outcome:
     model: Model
     summary: dict[str, str]  # for people, about `balanced`
-    detections: list[list[Box]]  # on the held-out images, from threshold 0
+    held: list[Example]  # held-out images, no larger than a camera might give them
+    detections: list[list[Box]]  # on those, from threshold 0
 
 
 def finish(job: Job, model: Model) -> Outcome:
@@ -52,9 +56,10 @@ def finish(job: Job, model: Model) -> Outcome:
     chosen, cost = _within(job.budget, model, validation)
     model = replace(model, presets={**model.presets, "balanced": model.presets[chosen]})
     scanner, threshold = Scanner(model, Scan(threshold=0)), model.presets["balanced"].threshold
-    held = job.material.valid.examples
+    examples = job.material.valid.examples
+    held = list(job.map(_as_frame, examples[:: 1 + len(examples) // _MOST_SCANNED]))
     detections = list(job.map(lambda example: scanner.detect(example.pixels())[0], held))
-    if job.material.whole_scenes:
+    if job.material.whole_scenes and any(len(example.boxes) for example in held):
         evaluation = evaluate(detections, held)
         recall = evaluation.recall(threshold)
         basis = f"of {evaluation.objects:,} objects, AP {evaluation.average_precision:.2f}"
@@ -65,15 +70,27 @@ def finish(job: Job, model: Model) -> Outcome:
         "held-out recall" if job.material.held_out else "recall on training objects": (
             f"{recall:.1%} {basis}, at the default threshold of {threshold}"
         ),
-        "false alarms": f"{false_rates[chosen]:.3f} a frame, in {validation.frames:,.0f} frames of "
-        "held-out background",
+        "false alarms": f"{false_rates[chosen]:.3f} a frame, in the {validation.frames:,.0f} frames "
+        f"of {'held-out' if job.material.plentiful else 'held-out and generated'} background that "
+        "set the threshold",
         "speed": _speed(cost, job.budget),
         "memory": f"{_size(cost) / 1000:.0f} kB for module and workspace at 320x240",
         "smallest object": f"{model.min_size} px on its short side",
         "why it stopped": job.stop_reason or "it reached the method's set length",
         "what to add": _advice(job, recall),
     }
-    return Outcome(model, summary, detections)
+    return Outcome(model, summary, held, detections)
+
+
+def _as_frame(example: Example) -> Example:
+    """A large photograph reduced, as far as its smallest object stays easy to see."""
+    width, height = example.size
+    room = [(width * height / 2 / FRAME_AREA) ** 0.5, *example.boxes[:, 2:].min(axis=1) / 48]
+    factor = 2 ** int(np.log2(max(min(room), 1)))
+    if factor == 1 or example.mask is not None:
+        return example
+    boxes, ignore = example.boxes / factor, example.ignore / factor
+    return Example(example.name, example.pixels(factor), boxes, ignore)
 
 
 def _size(cost: Measurement) -> int:

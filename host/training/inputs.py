@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeGuard
 
 import numpy as np
+from PIL import Image
 
 from ...cascades.errors import UcascadeError
 from .. import datasets
@@ -19,10 +20,14 @@ def _is_path(item: object) -> TypeGuard[str | os.PathLike[str]]:
 
 def _listed(items: Any) -> list[Any]:
     """One path or one image stands for a list of one."""
-    one_image = isinstance(items, np.ndarray) and (
+    if items is None:
+        return []
+    one_array = isinstance(items, np.ndarray) and (
         items.ndim == 2 or (items.ndim == 3 and items.shape[2] <= 4)
     )
-    return [items] if _is_path(items) or one_image else list(items)
+    return (
+        [items] if one_array or _is_path(items) or isinstance(items, Image.Image) else list(items)
+    )
 
 
 def examples(data: Any, boxes: Iterable[Any] | None, class_name: str | None) -> list[Example]:
@@ -49,6 +54,11 @@ def _example(index: int, item: Any) -> Example:
     if boxes.size and (boxes.ndim != 2 or boxes.shape[1] != 4):
         raise UcascadeError(f"{name}: its boxes have shape {boxes.shape}, not rows of x, y, w, h")
     boxes = boxes.reshape(-1, 4)
+    if given is None and min(width, height) <= 4:
+        raise UcascadeError(
+            f"{name}: it is only {width}x{height}. If these are boxes, give them as boxes=[...], "
+            "or give a list of (image, boxes) pairs"
+        )
     for x, y, w, h in boxes:
         if not (0 < w < np.inf and 0 < h < np.inf and -w < x < width and -h < y < height):
             raise UcascadeError(

@@ -20,6 +20,7 @@ from .symmetry import is_symmetric
 MAX_IMAGES = 20_000  # of those with labels, and of backgrounds; more are sampled
 MAX_OBJECTS = 60_000
 MIN_SIDE = 8  # of an object that can be found
+MAX_LENGTH = 8  # of the usual box, over its width
 _SMALLEST_USED = 5
 _BACKDROP_BYTES = 700_000_000
 _ENOUGH_FRAMES = 2500  # of real background; with fewer, scenes are generated
@@ -74,8 +75,8 @@ class Choices:
     rotate: float = 0.0
 
     def __post_init__(self) -> None:
-        if self.min_size is not None and not MIN_SIDE <= self.min_size <= 200:
-            raise UcascadeError(f"min_size is {self.min_size}: it must be from {MIN_SIDE} to 200")
+        if self.min_size is not None and self.min_size < MIN_SIDE:
+            raise UcascadeError(f"min_size is {self.min_size}: it must be {MIN_SIDE} or more")
         if not 0 <= self.rotate <= 180:
             raise UcascadeError(f"rotate is {self.rotate}: it must be from 0 to 180 degrees")
 
@@ -141,6 +142,7 @@ def prepare(
     margin = float(np.median(train.cutouts.margins()))
     mirror = is_symmetric(train.cutouts) if choices.mirror is None else choices.mirror
     aspect = float(np.median(train.cutouts.boxes[:, 2] / train.cutouts.boxes[:, 3]))
+    _check_shape(max(aspect, 1 / aspect), choices, notes)
     # A long object's ends move as far under a smaller turn.
     roll = Jitter.roll / max(aspect, 1 / aspect) ** 0.75
     material = Material(
@@ -160,6 +162,26 @@ def prepare(
         digest="",
     )
     return replace(material, digest=_fingerprint(material))
+
+
+def _check_shape(length: float, choices: Choices, notes: list[str]) -> None:
+    """`length` is the usual box's long side over its short one."""
+    if length > MAX_LENGTH:
+        raise UcascadeError(
+            f"the usual box is {length:.1f} times as long as it is wide, and the limit is "
+            f"{MAX_LENGTH}: label a shorter part of the object"
+        )
+    most = int(120 / length**0.5)
+    if (choices.min_size or 0) > most:
+        raise UcascadeError(
+            f"min_size is {choices.min_size}: for objects of this shape it can be at most {most}. "
+            "To skip smaller objects, give --min-size to detect, emit or flash"
+        )
+    if choices.rotate > 30 and length > 1.5:
+        notes.append(
+            "Boxes do not turn, so a long object that is turned far no longer fits its box: "
+            "label it with square boxes."
+        )
 
 
 def _within_limits(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
+from ....cascades.errors import UcascadeError
 from ....cascades.trees import CELL, DIRECTIONS, Judge, Stage
 from ....codegen.library import Scanner
 from . import network
@@ -71,6 +72,9 @@ def train_judges(
         # The trees alone nearly suffice; the judge must still know what background looks like.
         easy, _ = source.with_stages(lenient).negatives("easy", read, appetite.negatives // 4, 400)
         others = Pool.joined([others, easy])
+
+    if not len(objects) or not len(others):
+        raise UcascadeError("too few windows are left to train on: add --backgrounds, or objects")
 
     def fit(index: int) -> Judge:
         columns = slice(sum(sizes[:index]), sum(sizes[: index + 1]))

@@ -14,7 +14,6 @@ LEVEL_SIZE = 16
 """The least that the root of a box's area spans on the coarse grid's level, unless that is 0."""
 
 _JUDGE_SIZE = 24  # likewise on the judge's level
-_MOST_ASPECT = 6
 
 
 @dataclass(frozen=True)
@@ -27,8 +26,7 @@ class Layout:
     def of(cls, material: Material) -> "Layout":
         # Where the pictures end at the box, trees must not learn from what is made up beyond it.
         margin = 1 / 8 if material.margin >= 1 / 8 else -0.02
-        aspect = min(max(material.aspect, 1 / _MOST_ASPECT), _MOST_ASPECT)
-        return cls(aspect, margin, material.min_size)
+        return cls(material.aspect, margin, material.min_size)
 
     @property
     def unit(self) -> tuple[float, float]:

@@ -18,7 +18,8 @@ from ..mining import mine
 from ..sheets import draw_sheet, inked, misfit_sheets
 from .layout import LEVEL_SIZE, Layout
 
-_TILES = 400  # to a sheet
+_TILES = 400  # to a sheet, at most
+_SHEET_AREA = 4_000_000  # of the boxes on a sheet, at most
 _REACH = 0.09  # how far from its object, as a share of its size, a first window may be
 _STRIDE = 0.17  # at which negatives are mined and their rate is counted
 
@@ -103,11 +104,11 @@ class Source:
             :pictures
         ]
         steps = choose_scales(scales, half, picks, rng)
-        tasks = [
-            (index, start, picks[steps == index][start : start + _TILES])
-            for index in np.unique(steps).tolist()
-            for start in range(0, int((steps == index).sum()), _TILES)
-        ]
+        tasks = []
+        for index in np.unique(steps).tolist():
+            some = picks[steps == index]
+            tiles = min(_TILES, _SHEET_AREA // (scales[index].width * scales[index].height))
+            tasks += [(index, at, some[at : at + tiles]) for at in range(0, len(some), tiles)]
 
         def scan(task: tuple[int, int, np.ndarray]) -> Pool:
             index, start, chosen = task

@@ -169,4 +169,7 @@ class Tuner:
         tuning = tried[start, extra, repr(base)][1] or replace(
             base, head=_RAISES[-1], tail=_RAISES[-1]
         )
-        return self._model(_STRIDES[start], tuning).presets[PRESETS[0]]
+        # However few false alarms validation shows, the default reports no box that the judge doubts.
+        return replace(
+            self._model(_STRIDES[start], tuning).presets[PRESETS[0]], threshold=EVEN_ODDS
+        )

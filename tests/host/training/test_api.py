@@ -84,6 +84,8 @@ def test_one_picture_of_a_logo_is_enough_and_fits_a_budget(tmp_path):
         ({"boost": "real", "alpha": 2}, "alpha belongs"),
         ({"settings": {"trees": 3}}, "no setting 'trees'. It has:\n  effort=1"),
         ({"settings": {"effort": 99}}, "effort is 99"),
+        ({"min_size": 200}, "can be at most 120"),
+        ({"boxes": [[(0, 5, 50, 5)]]}, "10.0 times as long"),
         ({"rotate": 400}, "rotate is 400"),
         ({"boxes": [[], []]}, "1 images, but 2 lists"),
         ({"boxes": [[(5, 5, 0, 9)]]}, r"image 0: the box \(5, 5, 0, 9\) is empty"),

@@ -19,14 +19,14 @@ from .tables import build_tables
 
 _RESERVED = re.compile(
     # Prefixes of the scanner and of MicroPython; the board's own files.
-    r"(uc|ucascade|mp)(_.*)?|py|\d.*|ucpixels|main|boot"
+    r"(uc|ucascade|mp)(_.*)?|py|\d.*|ucapp|ucpixels|main|boot"
     # C's headers, which a folder on the include path would hide.
     r"|std(arg|bool|def|int|io|lib)|assert|ctype|errno|features|float|inttypes|limits|locale|math"
     r"|setjmp|signal|strings?|time|unistd|wchar|arduino"
     # MicroPython's modules, which would be imported instead, or hidden.
     r"|u?(array|asyncio|binascii|bluetooth|collections|hashlib|heapq|io|json|machine|os|platform"
     r"|random|re|select|socket|ssl|struct|sys|time)|builtins|camera|cmath|csi|deflate|esp|esp32"
-    r"|framebuf|gc|image|micropython|network|pyb|rp2|sensor|vfs"
+    r"|framebuf|gc|image|micropython|network|pyb|rp2|sensor|uctypes|vfs"
     # Devices on Windows, whatever the suffix.
     r"|aux|con|nul|prn|(com|lpt)\d",
     re.IGNORECASE,

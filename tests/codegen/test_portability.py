@@ -120,6 +120,7 @@ _NAMES = {
     "int": "int",
     "uc": "model_uc",
     "py": "model_py",
+    "ucapp": "model_ucapp",
     "stdio": "model_stdio",
     "time": "model_time",
     "NUL": "model_NUL",

@@ -16,8 +16,6 @@ import numpy as np
 from .base import Array, require, require_array, require_range
 from .layers import MAX_CELLS, MAX_SUM, Layered
 
-RECTANGLE_FIELDS = ("x", "y", "w", "h", "weight")
-
 COARSE_THRESHOLD_BITS = 15
 COARSE_ROOT_BITS = -7
 COARSE_MAX_CELLS = 63
@@ -38,7 +36,7 @@ class Haar(Layered, frozen=True, tag="haar", tag_field="family", kw_only=True):
 
     family: ClassVar[str] = "haar"
 
-    rectangles: Array  # (nodes, 3, RECTANGLE_FIELDS); an unused one is all zeros
+    rectangles: Array  # (nodes, 3, 5): x, y, w, h, weight; an unused one is all zeros
     tilted: Array  # (nodes,): 0 or 1
     thresholds: Array  # (nodes, bins - 1), rising
     threshold_bits: int = COARSE_THRESHOLD_BITS

@@ -41,8 +41,6 @@ SIZE_STEPS = 8
 """Scales, after the first, that add to a larger box's score. Small windows far outnumber large
 ones, so of two boxes that look alike, the smaller is the likelier to be a false alarm."""
 
-NODE_FIELDS = ("row_a", "column_a", "row_b", "column_b", "low", "span")
-
 
 class Grid(Part, frozen=True):
     """Evenly spaced points, centred on a box and scaled with it."""
@@ -61,12 +59,12 @@ class Grid(Part, frozen=True):
 class Forest(Part, frozen=True):
     """Complete binary trees of one depth.
 
-    A node (NODE_FIELDS) compares two pixels, a and b. Node n leads to node 2n + 2 if
+    A node compares two pixels, a and b. Node n leads to node 2n + 2 if
     low <= a - b <= low + span, and to node 2n + 1 if not. Rows and columns count through the
     coarse grid and on into the fine one.
     """
 
-    nodes: Array  # (trees, 2**depth - 1, 6)
+    nodes: Array  # (trees, 2**depth - 1, 6): a's row and column, b's, low, span
     leaves: Array  # (trees, 2**depth, outputs)
 
     def __post_init__(self) -> None:

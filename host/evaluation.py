@@ -35,14 +35,16 @@ def centre_rule(boxes: np.ndarray, truth: np.ndarray) -> np.ndarray:
 
 def overlap_rule(boxes: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """Intersection over union of at least 0.5."""
-    shared = _shared_area(boxes, truth)
-    return shared / (boxes[:, None, 2:].prod(-1) + truth[None, :, 2:].prod(-1) - shared) - 0.5
+    return overlaps(boxes, truth)[0] - 0.5
 
 
-def _shared_area(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
-    box, other = boxes[:, None], others[None]
+def overlaps(boxes: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each box and each of the others: their IoU, and the share of the box that is covered."""
+    box, other = boxes[:, None].astype(float), others[None]
     far = np.minimum(box[..., :2] + box[..., 2:], other[..., :2] + other[..., 2:])
-    return (far - np.maximum(box[..., :2], other[..., :2])).clip(0).prod(-1)
+    shared = (far - np.maximum(box[..., :2], other[..., :2])).clip(0).prod(-1)
+    area = box[..., 2:].prod(-1)
+    return shared / (area + other[..., 2:].prod(-1) - shared), shared / area
 
 
 def match(
@@ -59,7 +61,7 @@ def match(
     rows = np.array(boxes, np.float64)
     found = rows[:, :4]
     if len(ignore):
-        inside = 2 * _shared_area(found, ignore) >= found[:, 2:].prod(1, keepdims=True)
+        inside = overlaps(found, ignore)[1] >= 0.5
         result[(inside | (rule(found, ignore) >= 0)).any(1)] = IGNORED
     if len(truth):
         fits = rule(found, truth)
@@ -98,6 +100,12 @@ class Curve:
     def precision(self) -> np.ndarray:
         return self.hits / (self.hits + self.false_alarms)
 
+    def recall_from(self, threshold: int) -> float:
+        return float(self.recall[self.thresholds >= threshold].max(initial=0))
+
+    def false_alarms_from(self, threshold: int) -> int:
+        return int(self.false_alarms[self.thresholds >= threshold].max(initial=0))
+
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
@@ -115,13 +123,11 @@ class Evaluation:
         return float(curve.recall[curve.false_alarms <= false_positives].max(initial=0))
 
     def recall(self, threshold: int) -> float:
-        curve = self.by_centre
-        return float(curve.recall[curve.thresholds >= threshold].max(initial=0))
+        return self.by_centre.recall_from(threshold)
 
     def false_alarms(self, threshold: int) -> int:
         """How many there are in all the images."""
-        curve = self.by_centre
-        return int(curve.false_alarms[curve.thresholds >= threshold].max(initial=0))
+        return self.by_centre.false_alarms_from(threshold)
 
     @property
     def average_precision(self) -> float:

@@ -10,11 +10,12 @@ from ...cascades.scan import Scan
 from ...codegen.sources import SCANNER
 from ..datasets.example import Example
 from ..emulation import Measurement, measure
+from ..emulation.cycles import CLOCK_HZ
+from ..emulation.inputs import DEFAULT_FRAME
 from ..images import fit
 from .pictures import spread
 
 _FRAMES = 4
-_WIDTH, _HEIGHT = 320, 240
 
 # In the order of the scan. A C function belongs to the first stage whose pattern is found in
 # FILE/FUNCTION, where FILE is the scanner's file that defines it, if any.
@@ -65,15 +66,15 @@ def by_stage(profile: dict[str, float]) -> list[Stage]:
 
 def measure_cost(model: Model, scan: Scan, examples: Sequence[Example]) -> Cost:
     """On a few of the examples, fitted to a camera's frame."""
-    from ..emulation.cycles import CLOCK_HZ  # brings in numba
+    width, height = DEFAULT_FRAME
 
     # The black bars round a fitted image cost almost nothing, so take those that leave the least.
     def bars(example: Example) -> float:
-        ratio = example.size[0] * _HEIGHT / (example.size[1] * _WIDTH)
+        ratio = example.size[0] * height / (example.size[1] * width)
         return round(max(ratio, 1 / ratio), 1)
 
     ranked = sorted(examples, key=bars)
     chosen = spread(ranked[: max(len(ranked) // 4, _FRAMES)], _FRAMES)
-    measured = measure(model, scan, [fit(e.pixels(), _WIDTH, _HEIGHT) for e in chosen])
+    measured = measure(model, scan, [fit(e.pixels(), width, height) for e in chosen])
     means = fmean(measured.instructions), fmean(measured.cycles)
     return Cost(measured, *means, CLOCK_HZ, by_stage(measured.profile))

@@ -12,7 +12,6 @@ import collections
 import os
 import re
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -24,6 +23,8 @@ from ...host.board.bundle import Request, bundle
 from ...host.board.camera_choice import CameraPlan
 from ...host.board.fitting import code_bytes
 from ...host.board.messages import Decoder, Frame
+from ..scripts import Script
+from .targets import conclude
 
 TARGET = 120_000  # 5% of a scan of 2.4 million
 _HEAP = 233_024  # a Pico's
@@ -114,7 +115,7 @@ def _measure(frames: int, track: bool) -> float:
     return (long - short) / frames
 
 
-@click.command(help=__doc__)
+@click.command(cls=Script, help=__doc__)
 @click.option("--frames", default=250, show_default=True, help="Enough for several collections.")
 @click.option("--track", is_flag=True, help="As `flash --track`.")
 def main(frames: int, track: bool) -> None:
@@ -122,7 +123,7 @@ def main(frames: int, track: bool) -> None:
         raise click.UsageError("Set UCASCADE_ARM_MICROPYTHON.")
     cost = _measure(frames, track)
     print(f"the loop: {cost:,.0f} instructions a frame (target {TARGET:,})")
-    sys.exit(cost > TARGET)
+    conclude({"the loop": cost <= TARGET})
 
 
 if __name__ == "__main__":

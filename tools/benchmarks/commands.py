@@ -16,7 +16,8 @@ from PIL import Image
 
 from ...cascades import storage
 from ...host import demo
-from .targets import conclude, table
+from ..scripts import table
+from .targets import conclude
 
 # The arguments after the model, and the target in seconds from an empty cache and from a full one.
 _COMMANDS = {

@@ -18,6 +18,7 @@ import av
 from PIL import Image
 
 from ...host import datasets, demo
+from .targets import conclude
 
 PHOTOGRAPH_TARGET = 0.5  # seconds
 GROWTH_TARGET = 1.25  # peak memory on ten times the input, over that on the input
@@ -98,7 +99,7 @@ def main() -> None:
     growth = max(long.megabytes / short.megabytes for short, long in (folders, videos))
     print(f"one photograph: at most {slowest:.2f} s (target {PHOTOGRAPH_TARGET:g} s)")
     print(f"memory on ten times the input: {growth:.2f} times (target {GROWTH_TARGET:g})")
-    sys.exit(slowest > PHOTOGRAPH_TARGET or growth > GROWTH_TARGET)
+    conclude({"one photograph": slowest <= PHOTOGRAPH_TARGET, "memory": growth <= GROWTH_TARGET})
 
 
 if __name__ == "__main__":

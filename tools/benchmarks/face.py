@@ -26,7 +26,8 @@ from ...host.emulation import measure
 from ...host.emulation.cycles import CLOCK_HZ
 from ...host.evaluation import FALSE_POSITIVE_COUNTS, evaluate
 from ...host.images import find_images, read_gray
-from .targets import benchmark, table
+from ..scripts import table
+from .targets import benchmark
 
 # Instructions, bytes, and recall by false positives.
 TARGETS = {

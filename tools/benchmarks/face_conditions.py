@@ -23,7 +23,8 @@ from ...host.images import find_images, read_gray
 from ...host.parallel import cores
 from ...host.training.material import Choices, prepare
 from ...host.training.splitting import hold_out_runs
-from .targets import benchmark, table
+from ..scripts import table
+from .targets import benchmark
 
 _ROOMS = ("bedroom", "kitchen", "livingroom", "office", "store")
 _TILE, _BOX = 64, 40  # of a contact sheet

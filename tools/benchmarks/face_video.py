@@ -18,7 +18,8 @@ from ...codegen.library import Scanner
 from ...host import demo, video
 from ...host.emulation import measure
 from ...host.evaluation import match
-from .targets import benchmark, table
+from ..scripts import table
+from .targets import benchmark
 
 SAVING, KEPT = 3, 0.99
 WORK_LIMIT = 4_000_000

@@ -13,6 +13,7 @@ import time
 
 from ...host import demo
 from ...host.board.virtual import Reel, start_board
+from .targets import conclude
 
 TARGET = 5.0  # seconds
 
@@ -38,12 +39,12 @@ def main() -> None:
                     taken["nothing changed"] = _flash(board.port)
             for case, times in taken.items() if attempt else ():  # the first fills the caches
                 results.setdefault(case, []).append(times)
-    worst = 0.0
+    met = {}
     for case, runs in results.items():
         wall, cpu = (statistics.median(column) for column in zip(*runs, strict=True))
         print(f"{case}: {wall:.2f} s, {cpu:.2f} s of CPU (target {TARGET:g} s)")
-        worst = max(worst, wall)
-    sys.exit(worst > TARGET)
+        met[case] = wall <= TARGET
+    conclude(met)
 
 
 if __name__ == "__main__":

@@ -22,13 +22,14 @@ from ...host import datasets
 from ...host.emulation import measure
 from ...host.evaluation import evaluate
 from ...host.images import find_images, read_gray
-from .targets import conclude, table
+from ..scripts import Script, table
+from .targets import conclude
 
 TARGETS = {"cars": 0.97, "stop_signs": 0.92, "mugs": 0.70}  # AP under `accurate`
 MOST_SECONDS, MOST_INSTRUCTIONS, MOST_FALSE_ALARMS = 60, 10e6, 0.02
 
 
-@click.command(help=__doc__)
+@click.command(cls=Script, help=__doc__)
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option(
     "--task", "tasks", type=click.Choice(list(TARGETS)), multiple=True, default=list(TARGETS)

@@ -1,19 +1,12 @@
-"""A benchmark's command line, tables and verdict."""
+"""A benchmark's command line and verdict."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import click
 
-from ...cascades.errors import UcascadeError
-
-
-def table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """In Markdown, a row at a time."""
-    click.echo(f"\n| {' | '.join(heads)} |\n|---|{'--:|' * (len(heads) - 1)}")
-    for row in rows:
-        click.echo(f"| {' | '.join(map(str, row))} |")
+from ..scripts import Script
 
 
 def benchmark(
@@ -21,19 +14,17 @@ def benchmark(
 ) -> click.Command:
     """A command that calls `run(folder, model)`, which says whether each target is met."""
 
-    @click.command(help=description)
+    @click.command(cls=Script, help=description)
     @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
     @click.option("--model", default="face", show_default=True)
     def command(folder: Path, model: str) -> None:
-        try:
-            conclude(run(folder, model))
-        except UcascadeError as error:
-            raise click.ClickException(str(error)) from error
+        conclude(run(folder, model))
 
     return command
 
 
-def conclude(targets: dict[str, bool]) -> None:
+def conclude(targets: Mapping[str, bool]) -> None:
+    """Name the targets that are not met, and exit with 1 if there are any."""
     misses = [name for name, met in targets.items() if not met]
     click.echo(f"\nMISSED: {'; '.join(misses)}." if misses else "\nEvery target is met.")
     sys.exit(bool(misses))

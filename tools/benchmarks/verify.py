@@ -16,15 +16,17 @@ import click
 
 from ...cascades.storage import shipped_names
 from ...host.micropython import interpreter
+from ..scripts import Script
+from .targets import conclude
 
 TARGET = 60  # seconds
 
 
-@click.command()
+@click.command(cls=Script, help=__doc__)
 @click.argument("folder")
 @click.argument("models", nargs=-1)
 def main(folder: str, models: tuple[str, ...]) -> None:
-    slowest = 0.0
+    met = {}
     for model in models or shipped_names():
         with tempfile.TemporaryDirectory() as cache:
             settings = {"UCASCADE_CACHE": cache, "UCASCADE_MICROPYTHON": str(interpreter())}
@@ -37,9 +39,8 @@ def main(folder: str, models: tuple[str, ...]) -> None:
         megabytes = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
         cpu = used.ru_utime + used.ru_stime
         print(f"{model}: {seconds:.1f} s, {cpu:.1f} s of CPU, {megabytes:.0f} MB", flush=True)
-        slowest = max(slowest, seconds)
-    if slowest > TARGET:
-        sys.exit(f"over the target of {TARGET} s")
+        met[f"{model} in {TARGET} s"] = seconds <= TARGET
+    conclude(met)
 
 
 if __name__ == "__main__":

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import click
 
-from ...cascades.errors import UcascadeError
 from ...cascades.files import write_atomically
 from ...host.images import find_images
+from ..scripts import Script
 
 BOX = (28, 32, 40, 96)
 """Head to foot, and as wide as the outline in the crops' mean gradient."""
@@ -29,18 +29,15 @@ def split(crops: Path) -> dict[str, list[Path]]:
     }
 
 
-@click.command(help=__doc__)
+@click.command(cls=Script, help=__doc__)
 @click.argument("crops", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("output", type=click.Path(file_okay=False, path_type=Path))
 def main(crops: Path, output: Path) -> None:
-    try:
-        for name, paths in split(crops).items():
-            text = io.StringIO()
-            rows = [(os.path.abspath(path), *BOX) for path in paths]
-            csv.writer(text).writerows([("image", "x", "y", "w", "h"), *rows])
-            write_atomically(output / f"{name}.csv", text.getvalue().encode())
-    except UcascadeError as error:
-        raise click.ClickException(str(error)) from error
+    for name, paths in split(crops).items():
+        text = io.StringIO()
+        rows = [(os.path.abspath(path), *BOX) for path in paths]
+        csv.writer(text).writerows([("image", "x", "y", "w", "h"), *rows])
+        write_atomically(output / f"{name}.csv", text.getvalue().encode())
 
 
 if __name__ == "__main__":

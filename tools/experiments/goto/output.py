@@ -1,7 +1,7 @@
 """The experiments' command line, tables, plots and timing."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -9,7 +9,9 @@ import click
 from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 
-from ....cascades.errors import UcascadeError
+from ...scripts import Script, table
+
+__all__ = ["Panel", "experiment", "microseconds", "panels", "table"]
 
 Panel: TypeAlias = Any
 
@@ -17,7 +19,7 @@ Panel: TypeAlias = Any
 def experiment(run: Callable[[Path, Path], None], description: str | None) -> click.Command:
     """A command that calls `run(data, plots)` on one thread."""
 
-    @click.command(help=description)
+    @click.command(cls=Script, help=description)
     @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
     @click.option(
         "--plots",
@@ -27,22 +29,11 @@ def experiment(run: Callable[[Path, Path], None], description: str | None) -> cl
         help="Where the plots go.",
     )
     def command(data: Path, plots: Path) -> None:
-        try:
-            plots.mkdir(parents=True, exist_ok=True)
-            with threadpool_limits(1):
-                run(data, plots)
-        except (UcascadeError, OSError) as error:
-            raise click.ClickException(str(error)) from error
+        plots.mkdir(parents=True, exist_ok=True)
+        with threadpool_limits(1):
+            run(data, plots)
 
     return command
-
-
-def table(heads: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """In Markdown. Floats get one decimal."""
-    click.echo(f"\n| {' | '.join(heads)} |\n|---|{'--:|' * (len(heads) - 1)}")
-    for row in rows:
-        cells = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row)
-        click.echo(f"| {' | '.join(cells)} |")
 
 
 def panels(count: int, **options: Any) -> tuple[Figure, list[Panel]]:

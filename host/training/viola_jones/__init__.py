@@ -20,14 +20,14 @@ SETTINGS = {
     "features": (800, 1, 20_000, "the most features in all"),
     "bins": (0, 0, 64, "ranges of a feature's value; 0: 2 for the discrete rule, else 4"),
     "carry": (1, 0, 1, "1: a layer's sum goes on from the last one's; 0: it starts afresh"),
-    "shrink": (1.0, 0.05, 1.0, "what the rule's outputs are multiplied by"),
+    "shrink": (0, 0, 1, "what a rule's outputs are multiplied by; 0: 1 if discrete, else 0.7"),
     "positives": (120_000, 100, 1_000_000, "the most jittered pictures of the object"),
     "negatives": (20_000, 100, 100_000, "the most background windows that a layer is trained on"),
     "frames": (4000, 10, 1_000_000, "the most background frames that are searched for a layer"),
     "candidates": (4000, 10, 200_000, "random features that are tried in a round"),
 }
 
-_RULE = Rule("saturated")
+_RULE = Rule("real")
 
 
 def train(job: Job) -> Model:

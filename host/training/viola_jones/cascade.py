@@ -35,7 +35,7 @@ class _Pool:
         self.samples, self.sums = self.samples.take(np.flatnonzero(mask)), self.sums[mask]
 
 
-class _Step(Part):
+class _Step(Part, frozen=True):
     """All that is slow to find out about a layer."""
 
     windows: tuple[bytes, bytes]  # the new negatives, for training and validation
@@ -55,6 +55,7 @@ class Builder:
         bins = int(settings["bins"]) or (2 if discrete else 4)
         if bins not in (2, 4, 8, 16, 32, 64):
             raise UcascadeError(f"bins is {bins}: it must be 2, 4, 8, 16, 32 or 64")
+        self._shrink = settings["shrink"] or (1 if discrete else 0.7)
         candidates = int(settings["candidates"])
         self._search = Search(window.columns, window.rows, bins, discrete, candidates, job.map)
         count = int(min(settings["positives"], max(_COPIES * len(self._halves[0].cutouts), 10_000)))
@@ -158,7 +159,7 @@ class Builder:
         lost = int((1 - settings["d"]) * len(objects))
         nodes: list[Node] = []
         while True:
-            nodes.append(boost(self._search, self._rule, classes, sums, rng, settings["shrink"]))
+            nodes.append(boost(self._search, self._rule, classes, sums, rng, self._shrink))
             objects += nodes[-1].outputs(checks[0])
             others += nodes[-1].outputs(checks[1])
             floor = min(int(np.partition(objects, lost)[lost]), int(sums[0].max()))

@@ -13,7 +13,7 @@ LEAF_ONE = 256
 """The leaf that stands for an output of 1."""
 
 
-class Node(Part):
+class Node(Part, frozen=True):
     """A weak classifier."""
 
     feature: Array  # (5,)

@@ -184,14 +184,14 @@ class Search:
         look = self._judge(classes, weights, _LOOK, 48, rng)
         finalists = drawn[np.argsort(glance(drawn), kind="stable")[: len(drawn) // _FINALISTS + 1]]
         losses: dict[tuple[int, ...], float] = {}
-        trying = np.vstack([finalists, self._good])
+        trying = ranked = np.vstack([finalists, self._good])
         for _ in range(1 + _CLIMBS):
             new = [f for f in dict.fromkeys(map(tuple, trying.tolist())) if f not in losses]
             losses.update(zip(new, look(np.array(new, np.int16).reshape(-1, 5)), strict=True))
             ranked = np.array(sorted(losses, key=losses.__getitem__), np.int16)
             trying = neighbours(ranked[:_CLIMBERS], self.columns, self.rows)
         self._good = ranked[: len(finalists) : 3]
-        return np.array(min(losses, key=losses.__getitem__), np.int16)
+        return ranked[0]
 
     def _judge(
         self,

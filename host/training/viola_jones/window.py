@@ -18,7 +18,7 @@ _BATCH = 2000
 _SCORE_SHIFT = 4
 
 
-class Layer(Part):
+class Layer(Part, frozen=True):
     nodes: tuple[Node, ...]
     floor: int
 

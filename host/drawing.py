@@ -31,6 +31,16 @@ def draw_boxes(pixels: np.ndarray, boxes: Sequence[Box | Tracked]) -> Image.Imag
     return image
 
 
+def _identity(path: str | Path) -> object:
+    """The same for every name of a file: on macOS, `Photos` is `photos`. None if it is absent."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    # Some of Windows's network drives number no files.
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
+
+
 class Album:
     """A folder with a picture for each frame, laid out as the inputs are."""
 
@@ -41,9 +51,9 @@ class Album:
             self._common = os.path.commonpath(folders)
         except ValueError:
             raise UcascadeError("--draw needs all the inputs to be on one drive") from None
-        inputs = {os.path.realpath(file) for file in files}
+        inputs = {_identity(file) for file in files} - {None}
         for file in files:
-            if os.path.realpath(path := self._path(file, None)) in inputs:
+            if _identity(path := self._path(file, None)) in inputs:
                 raise UcascadeError(
                     f"{path}: --draw would overwrite this input: name another folder"
                 )

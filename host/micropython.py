@@ -24,13 +24,26 @@ def interpreter() -> Path:
     if not (finished.exists() and program.exists()):
         from filelock import FileLock
 
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
+        lock = FileLock(f"{folder}.lock")
+        try:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            lock.acquire(timeout=0)
+        except TimeoutError:
+            print("Waiting for another command to download MicroPython.", file=sys.stderr)
+            lock.acquire()
+        except OSError as error:
+            raise UcascadeError(
+                f"{folder.parent}: cannot write to the cache: {error.strerror}; "
+                "set UCASCADE_CACHE to another folder"
+            ) from error
+        try:
             if not (finished.exists() and program.exists()):
                 # A conda package holds its own path, so it cannot be installed aside and renamed.
                 shutil.rmtree(folder, ignore_errors=True)
                 _install(folder, subdir)
                 finished.touch()
+        finally:
+            lock.release()
     return program
 
 

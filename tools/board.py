@@ -1,10 +1,9 @@
 """ucascade board."""
 
+import contextlib
 import time
 
 import click
-
-from .stream import until_stopped
 
 _KILOBYTES = click.IntRange(64, 1_000_000)
 _EARLY_FRAMES, _EARLY_SECONDS = 500, 1.0
@@ -31,7 +30,7 @@ def command(inputs: tuple[str, ...], fps: float, memory: int, disk: int) -> None
 
     The first line printed is its port. It runs until Ctrl-C or SIGTERM, and leaves nothing behind.
     """
-    with until_stopped():
+    with contextlib.suppress(KeyboardInterrupt):
         from ..host import video
         from ..host.board.virtual import Reel, start_board
 

@@ -1,7 +1,9 @@
 """The `ucascade` command: finds the subcommand, and turns errors into messages."""
 
 import importlib
+import io
 import os
+import signal
 import sys
 
 import click
@@ -34,6 +36,16 @@ class _LazyGroup(click.Group):
             return None
         return importlib.import_module(f".{COMMANDS[cmd_name][0]}", __package__).command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            import difflib
+
+            for near in difflib.get_close_matches(args[0].lower(), COMMANDS, 1):
+                ctx.fail(f"No such command {args[0]!r}. Did you mean {near!r}?")
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
@@ -49,6 +61,11 @@ def main(arguments: list[str] | None = None) -> None:
     """Run one command and exit."""
     # NumPy's BLAS would start a thread per core on import; the commands share out their own work.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Like Ctrl-C, it must remove an unpacked zip, and let a board go back to its program.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Any file name must get through. On Windows a pipe would have a code page, which holds few.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         _group(arguments, prog_name="ucascade")
     except UcascadeError as error:
@@ -56,6 +73,5 @@ def main(arguments: list[str] | None = None) -> None:
     except MemoryError:
         sys.exit("error: this computer ran out of memory")
     except OSError as error:
-        sys.exit(
-            f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}"
-        )
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"error: {place}{error.strerror or error}")

@@ -6,7 +6,7 @@ import sys
 import click
 
 from ..cascades.errors import UcascadeError
-from .stream import until_stopped, view_option, viewing
+from .stream import view_option, viewing
 
 
 @click.command()
@@ -34,7 +34,7 @@ def command(frames: int | None, view: bool) -> None:
 
     printer, model = Printer(not sys.stdout.isatty()), load("face")
     printer.say(demo.CREDIT)
-    with until_stopped(), contextlib.ExitStack() as stack:
+    with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as stack:
         try:
             board = stack.enter_context(start_board(Reel(demo.frames)))
             printer.say("Flashing a virtual board: real MicroPython behind a serial port")

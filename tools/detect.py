@@ -1,7 +1,6 @@
 """ucascade detect"""
 
 import csv
-import io
 import os
 import sys
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ from ..cascades.scan import Box, Scan, Tracked
 from ..host import batch
 from ..host.parallel import ordered_map
 from ..host.video import find_inputs
-from .options import scan_options
+from .options import OutputFolder, scan_options
 
 
 @click.command()
@@ -24,7 +23,7 @@ from .options import scan_options
 @scan_options
 @click.option(
     "--draw",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=OutputFolder(".png", ".jpg", ".jpeg", ".mp4"),
     metavar="DIR",
     help="Also save each frame here with its boxes drawn.",
 )
@@ -50,8 +49,6 @@ def command(
     outcomes = (batch.track_all if track else whole)(loaded, scan, files)
     if draw:
         outcomes = _drawn(outcomes, draw, files)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # any file name must get through, on any system
-        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     table = csv.writer(sys.stdout, lineterminator="\n")
     failures, scanned, stopped, first_stopped = 0, 0, 0, ""
     for outcome in outcomes:

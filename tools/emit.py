@@ -7,7 +7,7 @@ import click
 from ..cascades.errors import UcascadeError
 from ..cascades.scan import Scan
 from ..codegen.targets import ARCHES
-from .options import FrameSize, scan_options
+from .options import FrameSize, OutputFolder, scan_options
 
 
 @click.command("emit")
@@ -15,7 +15,7 @@ from .options import FrameSize, scan_options
 @click.option(
     "-o",
     "--output",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=OutputFolder(".h", ".c", ".mpy"),
     required=True,
     metavar="DIR",
     help="The folder to write to.",
@@ -24,7 +24,8 @@ from .options import FrameSize, scan_options
 @click.option(
     "--arch",
     type=click.Choice(ARCHES, case_sensitive=False),
-    help="Also write DIR/<name>.mpy, a native module for stock MicroPython.",
+    help="Also write DIR/<name>.mpy, a native module for stock MicroPython. A Pico is armv6m, "
+    "a Pico 2 armv7emsp, an ESP32 or S3 xtensawin, a C3 rv32imc, and an OpenMV H7 armv7emdp.",
 )
 @click.option("--frame", type=FrameSize(), help="Define the buffers' sizes for this frame.")
 @click.option("--pixels", is_flag=True, help="With --arch, also write ucpixels.mpy.")

@@ -1,15 +1,20 @@
 """ucascade flash. This file also runs as a script: python tools/flash.py MODEL."""
 
 import sys
+from pathlib import Path
 
 if __name__ == "__main__" and not __package__:
     try:
         from ucascade.tools.cli import main  # pyright: ignore[reportMissingImports]
     except ModuleNotFoundError as error:
+        import runpy
+
+        checkout = Path(__file__).resolve().parent.parent
+        if (checkout / "pyproject.toml").exists():  # it sets itself up, and does not return
+            runpy.run_path(str(checkout / "run.py"))["main"](["ucascade", "flash", *sys.argv[1:]])
         sys.exit(f"error: {error}: install ucascade first, with `pip install .` in its folder")
     main(["flash", *sys.argv[1:]])
 
-from pathlib import Path
 from typing import Any
 
 import click

@@ -3,12 +3,23 @@
 import functools
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
 
 from ..cascades.base import MAX_SIDE
 from ..cascades.scan import PRESETS, Scan
+
+
+class _Score(click.ParamType):
+    name = "score"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        try:
+            return int(value)
+        except ValueError:
+            self.fail(f"{value!r} is not a score: they are whole numbers, as `detect` prints them")
 
 
 def scan_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -30,7 +41,10 @@ def scan_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--min-size", type=int, metavar="PX", help="Shortest side of a box."),
         click.option("--max-size", type=int, metavar="PX", help="Limit on a box's short side."),
         click.option(
-            "--threshold", type=int, metavar="SCORE", help="Lowest score [default: the model's]."
+            "--threshold",
+            type=_Score(),
+            metavar="SCORE",
+            help="Lowest score [default: the model's].",
         ),
         click.option(
             "--work-limit",
@@ -56,3 +70,17 @@ class FrameSize(click.ParamType):
         if not match or not all(1 <= int(side) <= MAX_SIDE for side in match.groups()):
             self.fail(f"{value!r} is not a size such as 320x240, with sides of 1 to {MAX_SIDE}")
         return int(match[1]), int(match[2])
+
+
+class OutputFolder(click.Path):
+    """A folder to write to. A new one with one of these suffixes was meant as a file's name."""
+
+    def __init__(self, *suffixes: str) -> None:
+        super().__init__(file_okay=False, path_type=Path)
+        self._suffixes = suffixes
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        path = Path(value)
+        if not path.is_dir() and (path.exists() or path.suffix.lower() in self._suffixes):
+            self.fail(f"{value} names a file: give the folder to write to")
+        return super().convert(value, param, ctx)

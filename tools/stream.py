@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import signal
 import sys
 import webbrowser
 from collections.abc import Iterator
@@ -10,6 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+
+from .options import OutputFolder
 
 if TYPE_CHECKING:
     from ..host.board.output import Printer
@@ -34,7 +35,7 @@ view_option = click.option(
 )
 @click.option(
     "--save",
-    type=click.Path(path_type=Path),
+    type=OutputFolder(".png", ".jpg", ".csv", ".mp4"),
     metavar="DIR",
     help="Add the frames to DIR, and their boxes to DIR/boxes.csv.",
 )
@@ -84,7 +85,10 @@ def command(
     printer, name = Printer(json_lines or not sys.stdout.isatty()), find_port(port)
     sender = Sender(video.frames(send)) if send else None
     saver = Saver(save) if save else None
-    with until_stopped(), viewing(view or view_port > 0, view_port, printer) as viewer:
+    with (
+        contextlib.suppress(KeyboardInterrupt),
+        viewing(view or view_port > 0, view_port, printer) as viewer,
+    ):
 
         def run() -> None:
             with Stream(name, printer.say, timeout, sender) as stream:
@@ -96,10 +100,11 @@ def command(
             if not (saver or viewer):
                 raise
             from ..host.board.bundle import Request
-            from ..host.board.flashing import flash
+            from ..host.board.flashing import PC_CAMERA, flash
 
             printer.say("The board has no app yet; giving it one that only shows its camera")
-            flash(name, Request(own_files="keep-main"), printer.say)
+            camera = PC_CAMERA if sender else None
+            flash(name, Request(camera=camera, own_files="keep-main"), printer.say)
             run()
 
 
@@ -118,14 +123,3 @@ def viewing(wanted: bool, port: int, printer: "Printer") -> Iterator["Viewer | N
         if sys.stderr.isatty() and has_display:
             webbrowser.open(viewer.url)
         yield viewer
-
-
-@contextlib.contextmanager
-def until_stopped() -> Iterator[None]:
-    """Ctrl-C and SIGTERM are the ordinary ways to end the work inside."""
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        with contextlib.suppress(KeyboardInterrupt):
-            yield
-    finally:
-        signal.signal(signal.SIGTERM, before)

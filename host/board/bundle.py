@@ -49,7 +49,7 @@ class Request:
                 raise UcascadeError(f"two of the models are called {name}; a board needs one each")
 
     def modules(self, arch: str) -> list[bytes]:
-        return [_build(model, self.scan, arch, self.frame) for model in self.models]
+        return [_build(model, self.scan, arch) for model in self.models]
 
 
 def bundle(

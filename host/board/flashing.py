@@ -73,6 +73,10 @@ class _Flasher:
         disk = self._disk
         main = self._plan_main()
         camera = self._choose_camera()
+        if models := self._request.models:
+            self._say(
+                f"Building {', '.join(model.name for model in models)} for {self._session.arch}"
+            )
         request = self._fit(camera)
         modules = request.modules(self._session.arch)
         if request.clean:

@@ -14,6 +14,7 @@ from ...cascades.errors import UcascadeError
 from .boards import BAUD, UNKNOWN, kind_of
 
 _TICK = 0.05  # seconds that a read waits for its first byte
+_WINDOWS_BUFFER = 1 << 16
 
 
 class Disconnected(UcascadeError):
@@ -39,7 +40,8 @@ def find_port(wanted: str | None) -> str:
     others = [port for port in sorted(list_ports.comports()) if port.vid is not None]
     raise UcascadeError(
         "found no board. Plug one in with a cable that carries data; a new one needs MicroPython "
-        "first (ucascade flash --firmware FILE). `ucascade board` runs a virtual one."
+        "first (ucascade flash --firmware FILE). `ucascade board` runs a virtual one, and "
+        "prints its --port."
         + (f" If it is one of these, name it with --port:{_listed(others)}" if others else "")
     )
 
@@ -56,7 +58,7 @@ class Port:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        aliases = (name.upper(), os.path.realpath(name).upper())
+        aliases = (name.upper(), _listed_name(name).upper())
         listed = [port for port in list_ports.comports() if port.device.upper() in aliases]
         self.kind = kind_of(listed[0].vid, listed[0].pid) if listed else UNKNOWN
         self._identity = _identity(listed[0]) if listed else None
@@ -65,6 +67,8 @@ class Port:
         self._serial.dtr = self._serial.rts = self.kind.control_lines
         try:
             self._serial.open()
+            if sys.platform == "win32":  # its 4 kB would overflow while a frame is being saved
+                self._serial.set_buffer_size(rx_size=_WINDOWS_BUFFER)  # pyright: ignore[reportAttributeAccessIssue]
         except (OSError, ValueError) as error:
             raise UcascadeError(f"{name}: {_cause(error)}") from error
 
@@ -108,6 +112,15 @@ class Port:
             raise Disconnected(f"{self.name}: the connection was lost") from error
 
 
+def _listed_name(name: str) -> str:
+    """The name under which the system lists this port."""
+    if sys.platform == "win32":  # where realpath would open the port, which can reset an ESP32
+        return name.removeprefix("\\\\.\\")
+    name = os.path.realpath(name)
+    # macOS has each port twice, and only the `cu` is listed.
+    return name.replace("/dev/tty.", "/dev/cu.") if sys.platform == "darwin" else name
+
+
 def _identity(port: Any) -> tuple[object, ...] | None:
     place = port.serial_number or port.location
     return (port.vid, port.pid, place) if place else None
@@ -124,4 +137,6 @@ def _cause(error: Exception) -> str:
     if number == errno.EACCES:
         hint = ": join its group, usually dialout, and log in again" * (sys.platform == "linux")
         return f"you may not open this port{hint}"
+    if f"({errno.ENOTTY}, " in text:
+        return "this is not a serial port"
     return f"cannot open it as a serial port: {text}"

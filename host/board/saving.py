@@ -50,8 +50,16 @@ class Saver:
             for each in found
             for box in each.boxes
         ]
-        if found:
-            self._append(rows or [{"image": path.name}])
+        try:
+            if found:
+                self._append(rows or [{"image": path.name}])
+        except OSError as error:
+            path.unlink()
+            # On Windows a spreadsheet locks the file that it shows.
+            hint = "; is it open in another program?" * isinstance(error, PermissionError)
+            raise UcascadeError(
+                f"{self.table}: cannot add to it: {error.strerror}{hint}"
+            ) from error
         self.count += 1
         return path
 

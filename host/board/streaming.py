@@ -18,6 +18,7 @@ from .sender import Sender
 _RENEW = 1.0  # seconds between repeats of our wishes, which the board forgets after five
 _KNOCK = 1.0  # seconds of silence after which we ask whether the board is at a prompt
 _MOST_STARTS = 3
+_MOST_UNASKED = 2  # frames in a row; a board whose camera is the PC asks for each
 
 
 class NoApp(UcascadeError):
@@ -80,6 +81,7 @@ class Stream:
         self._progress_at = self._heard_at = time.monotonic()
         self._in_step = False  # the first line after opening may be the end of a message
         self._knocks = self._starts = 0  # since the app was last heard
+        self._unasked = 0  # frames since the board last asked for pixels
         self._problem = ""
 
     def __iter__(self) -> Iterator[Detections | Picture]:
@@ -95,7 +97,9 @@ class Stream:
                 self._wake()
             except Disconnected:
                 self._reconnect()
-            self._check_time(self._problem or "is the app running? `ucascade flash` starts it")
+            self._check_time(
+                self._problem or "is the app running? `ucascade flash MODEL` starts it"
+            )
 
     def __enter__(self) -> Self:
         return self
@@ -128,11 +132,19 @@ class Stream:
             case Again():  # a flash that was cut short has left its server running
                 self._start_app()
             case Text() if "no module named 'ucapp'" in message.text:
-                raise NoApp(f"{self._port.name}: the board has no app yet: run `ucascade flash`")
+                raise NoApp(
+                    f"{self._port.name}: the board has no app yet: run `ucascade flash MODEL`"
+                )
         return None
 
     def _take_frame(self, frame: Frame) -> Detections | None:
         self._in_step, self._problem, self._knocks, self._starts = True, "", 0, 0
+        self._unasked += 1
+        if self._sender and self._unasked > _MOST_UNASKED:
+            raise UcascadeError(
+                f"{self._port.name}: this board uses its own camera: for --send, flash it again "
+                "with --camera pc"
+            )
         self._send_wishes()
         dropped = frame.number - self._last.frame.number - 1 if self._last else 0
         if dropped < 0:
@@ -167,7 +179,7 @@ class Stream:
             raise UcascadeError(
                 f"{self._port.name}: this board takes its frames from the PC: add --send FILES"
             )
-        self._progress_at = time.monotonic()
+        self._progress_at, self._unasked = time.monotonic(), 0
         self._send_wishes()
         if message := self._sender.answer(want):
             self._port.write(wire.pack(message))

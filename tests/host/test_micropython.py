@@ -43,6 +43,13 @@ def test_a_broken_download_is_explained_and_redone(empty_cache, monkeypatch):
     assert attempts == [False, False]
 
 
+def test_a_cache_that_cannot_be_written_is_explained(empty_cache, monkeypatch, tmp_path):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("UCASCADE_CACHE", str(tmp_path / "file"))
+    with pytest.raises(UcascadeError, match="set UCASCADE_CACHE"):
+        micropython.interpreter()
+
+
 def test_another_program_can_be_named(monkeypatch):
     monkeypatch.setenv("UCASCADE_MICROPYTHON", sys.executable)
     assert micropython.interpreter() == Path(sys.executable)

@@ -73,6 +73,13 @@ def test_frames_are_saved_from_a_board_that_was_never_flashed(cli, photos, tmp_p
     assert np.array_equal(Image.open(line["saved"]), Image.open(photos / "0.png"))
 
 
+def test_a_board_that_was_never_flashed_saves_the_files_that_are_sent(cli, photos, tmp_path):
+    with helpers.virtual_board() as board:
+        done = cli("stream", "--port", board.port, "--send", photos / "1.png", "--save", tmp_path)
+    (line,) = records(done)
+    assert np.array_equal(Image.open(line["saved"]), Image.open(photos / "1.png"))
+
+
 def test_files_are_sent_to_a_board_and_nothing_prompts(cli, tmp_path):
     save(helpers.model(), tmp_path / "toy.ucm")
     Image.fromarray(helpers.IMAGES[2]).save(image := tmp_path / "a.png")

@@ -91,6 +91,13 @@ def test_drawing_never_touches_an_input(cli, folder, tmp_path):
     assert done.returncode and "would overwrite this input" in done.stderr
 
 
+def test_drawing_knows_an_input_by_another_name(cli, folder, tmp_path):
+    """As on macOS, where names that differ in case are one file."""
+    os.link(folder / "in" / NAMES[0], tmp_path / NAMES[0])
+    done = cli("detect", "toy", "in", "--draw", tmp_path, cwd=folder, check=False)
+    assert done.returncode and "would overwrite this input" in done.stderr
+
+
 def test_a_closed_pipe_is_quiet(cli, folder):
     cli("detect", "toy", "clip.mkv", cwd=folder)  # any compiling, with its notice, is done now
     reader, writer = os.pipe()

@@ -5,6 +5,7 @@ import pytest
 from ucascade.cascades.errors import UcascadeError
 from ucascade.cascades.scan import Scan
 from ucascade.codegen.library import Scanner
+from ucascade.codegen.module import build_module
 from ucascade.host.board import flashing, sources
 
 from ...bhog_models import random_bhog
@@ -225,3 +226,9 @@ def test_a_damaged_module_is_reported_not_run(flashed):
         frames(flashed.port)
     assert flash(flashed.port)[0] == ["toy.mpy"]
     assert_runs(flashed.port)
+
+
+def test_another_frame_size_needs_no_new_module():
+    (small,), (large,) = (request(frame=size).modules("x64") for size in ((80, 60), (640, 480)))
+    assert small is large
+    assert large == build_module(model(), request().scan, "x64", (640, 480))

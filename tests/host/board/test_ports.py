@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 import serial
 from serial.tools.list_ports_common import ListPortInfo
@@ -29,6 +31,9 @@ def events(monkeypatch):
             self.is_open = True
             log.append(("open", self.baudrate, self.dtr, self.rts))
 
+        def set_buffer_size(self, rx_size):
+            self.room = rx_size
+
         def _update_dtr_state(self):
             log.append(("dtr", self.dtr))
 
@@ -59,6 +64,23 @@ def test_control_lines_are_set_before_opening_and_rts_is_released_first(
     assert events == [("open", 115200, level, level), ("rts", False), ("dtr", False)]
 
 
+@pytest.mark.parametrize(
+    ("system", "listed", "typed"),
+    [
+        ("darwin", "/dev/cu.usbserial-10", "/dev/tty.usbserial-10"),
+        ("win32", "COM12", r"\\.\COM12"),
+    ],
+)
+def test_a_board_is_known_by_its_ports_other_name(
+    plugged, events, monkeypatch, system, listed, typed
+):
+    monkeypatch.setattr(ports, "sys", SimpleNamespace(platform=system))
+    plugged(**{listed: CH340})
+    port = ports.Port(typed)
+    assert "ESP32" in port.kind.name and events == [("open", 115200, False, False)]
+    assert (getattr(port._serial, "room", 0) > 4096) == (system == "win32")
+
+
 def test_a_board_is_found_again_under_another_name(plugged, events):
     plugged(COM4=PICO)
     port = ports.Port("COM4")
@@ -72,7 +94,7 @@ def test_ports_that_cannot_be_opened(board, tmp_path):
         for name, cause in (
             (board.port, "another program"),
             (tmp_path / "absent", "no such port"),
-            (tmp_path / "file", "cannot open it as a serial port"),
+            (tmp_path / "file", "not a serial port"),
         ):
             with pytest.raises(UcascadeError, match=f"{name}: .*{cause}"):
                 ports.Port(str(name))

@@ -57,3 +57,11 @@ def test_several_models_are_classes(tmp_path):
 def test_frames_that_no_model_saw_are_not_called_empty(tmp_path):
     Saver(tmp_path).save(picture(0))
     assert [path.name for path in tmp_path.iterdir()] == ["frame_000000.png"]
+
+
+def test_a_table_that_cannot_be_written_leaves_no_frame_without_its_rows(tmp_path):
+    saver = Saver(tmp_path)
+    saver.table.mkdir()
+    with pytest.raises(UcascadeError, match=r"boxes\.csv: cannot add to it"):
+        saver.save(picture(0, face=[BOX]))
+    assert not list(tmp_path.glob("*.png"))

@@ -171,6 +171,15 @@ def test_the_pc_as_the_camera(flashed, tmp_path, rate):
     assert results == [(str(number), expected(number)) for number in range(5)]
 
 
+def test_sending_to_a_board_with_its_own_camera_is_explained(flashed):
+    sender = Sender([("first", IMAGES[0])])
+    with (
+        Stream(flashed.port, print, 5, sender) as stream,
+        pytest.raises(UcascadeError, match="--camera pc"),
+    ):
+        take(stream, 1)
+
+
 def test_half_a_frame_from_an_earlier_pc_is_not_joined_to_the_next(flashed):
     class Quitter(Sender):
         def answer(self, want):

@@ -6,7 +6,6 @@ MIT_CMU is the labelled test set, and FRAMES a folder of 320x240 images to count
 """
 
 import statistics
-import sys
 from pathlib import Path
 
 import click
@@ -14,7 +13,6 @@ import numpy as np
 from msgspec.structs import replace
 
 from ...cascades import storage
-from ...cascades.errors import UcascadeError
 from ...cascades.model import Model
 from ...cascades.scan import PRESETS, Box, Scan
 from ...host import datasets, emulation
@@ -22,6 +20,8 @@ from ...host.evaluation import evaluate
 from ...host.images import find_images, read_gray
 from ...host.verification.subject import fresh_header
 from ...host.verification.targets import HOST, open_target
+from ..scripts import Script, table
+from .targets import conclude
 
 PAPER = {10: 0.761, 31: 0.884, 65: 0.920, 167: 0.939}  # recall by false positives, for `accurate`
 MOST_FEATURES = 8
@@ -49,13 +49,10 @@ def traced_scan(
     return boxes, windows, (records[1] - records[0]) / windows
 
 
-def _report(name: str, test_set: Path, frames: Path, presets: tuple[str, ...]) -> list[str]:
-    model, examples, misses = storage.load(name), datasets.load([test_set]), []
+def _report(name: str, test_set: Path, frames: Path, presets: tuple[str, ...]) -> dict[str, bool]:
+    model, examples = storage.load(name), datasets.load([test_set])
     images = [example.pixels() for example in examples]
-    click.echo(
-        f"| preset | {' | '.join(f'{count} FP' for count in PAPER)} | all FP | windows, millions "
-        "| features a window | M0+ millions (worst) | kB |\n|---" + "|--:" * 9 + "|"
-    )
+    rows, met = [], {}
     for preset in presets:
         scan = Scan(preset, min_size=24, threshold=0)
         boxes, windows, features = traced_scan(model, scan, images)
@@ -63,11 +60,11 @@ def _report(name: str, test_set: Path, frames: Path, presets: tuple[str, ...]) -
         recalls = {count: result.recall_at(count) for count in PAPER}
         cost = emulation.measure(model, scan, map(read_gray, find_images([frames])))
         mean, size = statistics.mean(cost.instructions), cost.code_bytes + cost.workspace_bytes
-        click.echo(
-            f"| {preset} | {' | '.join(f'{100 * recall:.1f}' for recall in recalls.values())} "
-            f"| {result.false_alarms(0)} | {windows / 1e6:.1f} | {features:.1f} "
-            f"| {mean / 1e6:.1f} ({max(cost.instructions) / 1e6:.1f}) | {size / 1000:.0f} |"
-        )
+        rows.append([
+            preset, *(100 * recall for recall in recalls.values()), result.false_alarms(0),
+            windows / 1e6, features,
+            f"{mean / 1e6:.1f} ({max(cost.instructions) / 1e6:.1f})", f"{size / 1000:.0f}",
+        ])  # fmt: skip
         targets = {
             "accurate": {
                 **{f"recall at {count} FP": recalls[count] >= PAPER[count] for count in PAPER},
@@ -79,22 +76,19 @@ def _report(name: str, test_set: Path, frames: Path, presets: tuple[str, ...]) -
                 "memory": size <= MOST_BYTES,
             },
         }
-        misses += [f"{preset}: {what}" for what, met in targets.get(preset, {}).items() if not met]
-    return misses
+        met |= {f"{preset}: {what}": good for what, good in targets.get(preset, {}).items()}
+    heads = ["all FP", "windows, millions", "features a window", "M0+ millions (worst)", "kB"]
+    table(["preset", *(f"{count} FP" for count in PAPER), *heads], rows)
+    return met
 
 
-@click.command(help=__doc__)
+@click.command(cls=Script, help=__doc__)
 @click.argument("mit_cmu", type=click.Path(exists=True, path_type=Path))
 @click.argument("frames", type=click.Path(exists=True, path_type=Path))
 @click.option("--model", default="face_haar", show_default=True)
 @click.option("--preset", "presets", type=click.Choice(PRESETS), multiple=True, default=PRESETS)
 def main(mit_cmu: Path, frames: Path, model: str, presets: tuple[str, ...]) -> None:
-    try:
-        misses = _report(model, mit_cmu, frames, presets)
-    except UcascadeError as error:
-        raise click.ClickException(str(error)) from error
-    click.echo(f"MISSED: {'; '.join(misses)}." if misses else "Every target is met.")
-    sys.exit(bool(misses))
+    conclude(_report(model, mit_cmu, frames, presets))
 
 
 if __name__ == "__main__":

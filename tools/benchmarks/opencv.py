@@ -8,7 +8,6 @@ programs are given the same pixels, so that they see the same windows.
 
 import importlib
 import statistics
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +17,6 @@ import numpy as np
 from msgspec.structs import replace
 from PIL import Image
 
-from ...cascades.errors import UcascadeError
 from ...cascades.layers import Layered
 from ...cascades.model import Model
 from ...cascades.presets import Preset
@@ -27,6 +25,8 @@ from ...codegen.library import Scanner
 from ...host import demo, emulation
 from ...host.images import find_images, read_gray
 from ...host.opencv.importing import import_cascade
+from ..scripts import Script, table
+from .targets import conclude
 
 LEAST_AGREEMENT = 0.999
 _LONG_SIDES = (256, 181, 128, 90, 64, 45)
@@ -77,38 +77,35 @@ def _frames(folders: tuple[Path, ...], most: int) -> list[np.ndarray]:
     return frames
 
 
-def _report(cascades: tuple[Path, ...], frames: list[np.ndarray], cost: bool) -> bool:
+def _report(cascades: tuple[Path, ...], frames: list[np.ndarray], cost: bool) -> dict[str, bool]:
     importlib.import_module("cv2").setNumThreads(0)
-    click.echo(
-        "| cascade | window | tests | accepted by either | by only one | M0+ millions | kB |"
-    )
-    click.echo("|---|---|--:|--:|--:|--:|--:|")
-    results = []
+    results, rows, met = [], [], {}
     for given in cascades:
         for path in sorted(given.rglob("*.xml")) if given.is_dir() else [given]:
-            model, figures = import_cascade(path, path.stem), "| - | - |"
+            model, figures = import_cascade(path, path.stem), ["-", "-"]
             classifier = model.classifier
             assert isinstance(classifier, Layered)
             results.append(result := agreement(path, model, frames))
             if cost:
                 counted = emulation.measure(model, Scan(), demo.frames(2))
                 size = counted.code_bytes + counted.workspace_bytes
-                figures = (
-                    f"| {statistics.mean(counted.instructions) / 1e6:.0f} | {size / 1000:.0f} |"
-                )
-            click.echo(
-                f"| {path.stem} | {classifier.columns}x{classifier.rows} "
-                f"| {len(classifier.leaves):,} "
-                f"| {result.either:,} | {result.either - result.both} {figures}"
-            )
+                millions = statistics.mean(counted.instructions) / 1e6
+                figures = [f"{millions:.0f}", f"{size / 1000:.0f}"]
+            rows.append([
+                path.stem, f"{classifier.columns}x{classifier.rows}", f"{len(classifier.leaves):,}",
+                f"{result.either:,}", result.either - result.both, *figures,
+            ])  # fmt: skip
+            met[str(path)] = result.both >= LEAST_AGREEMENT * result.either
+    heads = ["accepted by either", "by only one", "M0+ millions", "kB"]
+    table(["cascade", "window", "tests", *heads], rows)
     either, both = np.sum(results, axis=0)
     click.echo(
-        f"They agree on {both:,} of {either:,} windows (target: {LEAST_AGREEMENT:.1%} of each)."
+        f"\nThey agree on {both:,} of {either:,} windows (target: {LEAST_AGREEMENT:.1%} of each)."
     )
-    return all(result.both >= LEAST_AGREEMENT * result.either for result in results)
+    return met | {"some window is accepted": bool(either)}
 
 
-@click.command(help=__doc__)
+@click.command(cls=Script, help=__doc__)
 @click.argument("cascades", type=click.Path(exists=True, path_type=Path), nargs=-1, required=True)
 @click.option(
     "--images", type=click.Path(exists=True, path_type=Path), multiple=True, required=True
@@ -116,10 +113,7 @@ def _report(cascades: tuple[Path, ...], frames: list[np.ndarray], cost: bool) ->
 @click.option("--most", default=40, show_default=True, help="Images taken from each folder.")
 @click.option("--cost/--no-cost", default=True, help="Count `balanced` on the demo's frames.")
 def main(cascades: tuple[Path, ...], images: tuple[Path, ...], most: int, cost: bool) -> None:
-    try:
-        sys.exit(not _report(cascades, _frames(images, most), cost))
-    except UcascadeError as error:
-        raise click.ClickException(str(error)) from error
+    conclude(_report(cascades, _frames(images, most), cost))
 
 
 if __name__ == "__main__":

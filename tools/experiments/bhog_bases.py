@@ -10,7 +10,9 @@ import numpy as np
 
 from ...cascades.bhog import MARGIN
 from ...host.training.bhog import samples, svm
-from .goto import classifiers, hog, output, windows
+from ..scripts import table
+from . import output
+from .goto import classifiers, hog, windows
 from .goto.classifiers import Approximation
 
 _MOST = 32
@@ -57,7 +59,7 @@ def _sweep(
         [data.detection_rates(Approximation(bases, n, False)(words)[0]) for n in counts]
     )
     unquantised = data.detection_rates(exact)
-    output.table(
+    table(
         ["bases", "squared error, % of w.w", *(f"% of {name}" for name in data.people)],
         [*([n, f"{errors[n - 1]:.2f}", *rates[n - 1]] for n in _SHOWN), ["float", 0, *unquantised]],
     )
@@ -86,7 +88,7 @@ def _early_exit(
         panel.plot(counts, shares, f"C1{style}", label=f"people, {name}")
     rates = [f"% of {name}" for name in data.people]
     means = ["bases per negative", "bases per person", "% of negatives done after one"]
-    output.table(["early exit", *rates, *means], rows)
+    table(["early exit", *rates, *means], rows)
     panel.set(title="The early exit", xlabel="bases", ylabel="% of windows decided")
     panel.legend(fontsize=8)
 
@@ -104,7 +106,7 @@ def _speed(
     }
     times = {name: output.microseconds(*run, repeats=200) for name, run in runs.items()}
     scalar, vector = list(times.values())[:2]
-    output.table(
+    table(
         ["classifier", "µs per window", "speed-up", "over SIMD"],
         ([name, f"{time:.3f}", scalar / time, vector / time] for name, time in times.items()),
     )

@@ -14,7 +14,9 @@ import numpy as np
 from ...cascades import storage
 from ...cascades.bhog import BinaryHog, Operator
 from ...host.training.bhog import layout, samples, svm
-from .goto import hog, output, windows
+from ..scripts import table
+from . import output
+from .goto import hog, windows
 
 _PROJECTIONS = (3360, 8400, 23_520)
 _TIMED = 200  # windows, extracted in one batch
@@ -121,7 +123,7 @@ def run(folder: Path, plots: Path) -> None:
             colour = f"C{number - 1}" if number else "black"
             named[plot].loglog(rate, miss, color=colour, label=feature.name)
     rates = [f"% of {name}" for name in data.people]
-    output.table(["feature", "dimensions", "bytes", *rates, "µs to extract"], rows)
+    table(["feature", "dimensions", "bytes", *rates, "µs to extract"], rows)
 
     titles = "Binary co-occurrence", "Real-valued co-occurrence", "Random projection"
     for panel, title in zip(axes, titles, strict=True):

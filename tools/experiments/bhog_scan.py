@@ -20,7 +20,8 @@ from ...host import datasets, emulation, reference
 from ...host.evaluation import evaluate
 from ...host.images import fit
 from ...host.reference.trace import Trace
-from .goto import output
+from ..scripts import table
+from . import output
 
 _SCAN = Scan(threshold=0)
 _COUNTED = 12  # photographs, evenly spread and fitted to 320x240
@@ -78,7 +79,7 @@ def run(folder: Path, plots: Path) -> None:
         meshes.append(_draw_map(panel, model, examples[0], most))
         panel.set_title(name.capitalize())
     heads = ["", "AP", "bases per window", "% of windows that reach a base"]
-    output.table([*heads, "instructions per base", "per window", "millions per frame"], rows)
+    table([*heads, "instructions per base", "per window", "millions per frame"], rows)
     figure.colorbar(meshes[0], ax=axes, label="bases used by the window centred here", shrink=0.8)
     figure.savefig(plots / "bhog_exits.png")
 

@@ -20,8 +20,9 @@ from ...host.training.viola_jones.negatives import bootstrap
 from ...host.training.viola_jones.nodes import boost, total
 from ...host.training.viola_jones.search import Search
 from ...host.training.viola_jones.window import Layer, Window
+from ..scripts import table
+from . import output
 from .boosting_runs import HaarLearner, Learner, TreeLearner, Windows, boosted, spread
-from .goto import output
 
 ROUNDS = 60
 LEARNERS: dict[str, Learner] = {"Haar": HaarLearner(4, 600), "trees": TreeLearner(4, 400, 2500)}
@@ -122,9 +123,7 @@ def run(folder: Path, plots: Path) -> None:
             misses = np.array([_misses(faces, learner, rule, shrink, seed) for seed in _SEEDS])
             rows.append([name, f"{shrink:g}", *map(spread, misses.T)])
             panel.semilogx(list(tried), list(tried.values()), "o-", label=name)
-        output.table(
-            [family, "shrinkage", f"% missed, {ROUNDS // 4} rounds", f"{ROUNDS} rounds"], rows
-        )
+        table([family, "shrinkage", f"% missed, {ROUNDS // 4} rounds", f"{ROUNDS} rounds"], rows)
         panel.set(title=family, xlabel="shrinkage", ylabel=f"faces missed after {ROUNDS} rounds, %")
         panel.set_xticks(_SHRINKS, [f"{shrink:g}" for shrink in _SHRINKS])
         panel.set_xticks([], minor=True)

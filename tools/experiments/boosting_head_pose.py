@@ -12,8 +12,9 @@ import numpy as np
 
 from ...host.images import read_gray
 from ...host.training.boosting import Rule
+from ..scripts import table
+from . import output
 from .boosting_runs import HaarLearner, Learner, TreeLearner, Windows, boosted, shrunk, spread
-from .goto import output
 
 _LEARNERS: dict[str, Learner] = {"Haar": HaarLearner(8, 200), "trees": TreeLearner(3, 100, 400)}
 _SIDE = 16
@@ -92,13 +93,13 @@ def run(folder: Path, plots: Path) -> None:
         swept = np.array([heads.mistakes(learner, [rule] * _FOLDS, 0) for rule in _SWEEP])
         grid = dict(zip(_EPSILONS, 100 * swept.mean(axis=1).reshape(-1, len(_ALPHAS)), strict=True))
         rows = ([name, *row] for name, row in grid.items())
-        output.table([f"{family}, % wrong: epsilon", *(f"alpha {a:g}" for a in _ALPHAS)], rows)
+        table([f"{family}, % wrong: epsilon", *(f"alpha {a:g}" for a in _ALPHAS)], rows)
         click.echo(f"\nThe least, which the choice flatters: {100 * swept.mean(axis=1).min():.2f}%")
         for name, row in grid.items():
             sweep.semilogx(_ALPHAS, row, "o-", label=f"epsilon {name}")
 
         errors = _errors(heads, learner, swept)
-        output.table([family, "% wrong"], ([name, spread(row)] for name, row in errors.items()))
+        table([family, "% wrong"], ([name, spread(row)] for name, row in errors.items()))
         sweep.axhline(np.mean(errors["s-real"]), color="grey", linestyle=":", label="s-real")
         sweep.set(title=family, xlabel="alpha", ylabel="10-fold error, %")
         panel.barh(list(errors), [np.mean(row) for row in errors.values()], color="lightsteelblue")

@@ -16,9 +16,10 @@ from ...host.training.trees import network
 from ...host.training.trees.layout import Layout
 from ...host.training.trees.samples import Pool, Source
 from ...host.training.trees.stages import Recipe, train_stage
+from ..scripts import table
+from . import output
 from .boosting_faces import LEARNERS, ROUNDS, Faces, face_job, missed
 from .boosting_runs import Learner, boosted, spread
-from .goto import output
 
 _SEEDS = (1, 2, 3, 4)
 _SHRINK = 0.7
@@ -102,7 +103,7 @@ def run(folder: Path, _plots: Path) -> None:
     for name, runs in (misses | {"judge": _judges(job)}).items():
         exact, *rounded = np.transpose(runs)
         rows.append([name, spread(exact), *(spread(each - exact) for each in rounded)])
-    output.table(["part", "% missed, unrounded", "more if rounded afterwards", "in the loop"], rows)
+    table(["part", "% missed, unrounded", "more if rounded afterwards", "in the loop"], rows)
 
 
 main = output.experiment(run, __doc__)

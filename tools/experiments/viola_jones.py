@@ -28,7 +28,8 @@ from ...host.training.viola_jones.negatives import bootstrap, plain_model
 from ...host.training.viola_jones.nodes import Node, boost, total
 from ...host.training.viola_jones.search import Search
 from ...host.training.viola_jones.window import Layer, Window
-from .goto import output
+from ..scripts import table
+from . import output
 
 _FACES = 5000
 _NEGATIVES = (10_000, *[5000] * 9)
@@ -74,7 +75,7 @@ def run(folder: Path, plots: Path) -> None:
         cost = fmean(emulation.measure(model, Scan(), demo.frames(1)).instructions)
         reaching = [len(trial.scores(parts[:index])) for index in range(len(parts))]
         rows.append([name, len(parts[0].nodes) * sum(reaching) / trial.windows, cost / 1e6])
-    output.table(["as trained", "features a window", "M0+ millions a frame"], rows)
+    table(["as trained", "features a window", "M0+ millions a frame"], rows)
     _draw_features(window.classifier(layers, False, 0), plots)
 
 
@@ -91,7 +92,7 @@ def _report_curves(curves: dict[str, _Curve], plots: Path) -> None:
     panel.set(xlim=(1e-5, 3e-2), ylim=(50, 100))
     panel.legend(loc="lower right", fontsize="small")
     figure.savefig(plots / "viola_jones_roc.png")
-    output.table(["detector", *(f"% found at {rate:.1e}" for rate in _FALSE_RATES)], rows)
+    table(["detector", *(f"% found at {rate:.1e}" for rate in _FALSE_RATES)], rows)
 
 
 def _boosted(

@@ -1,4 +1,4 @@
-"""The experiments' command line, tables, plots and timing."""
+"""The experiments' command line, plots and timing."""
 
 import time
 from collections.abc import Callable
@@ -9,9 +9,7 @@ import click
 from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 
-from ...scripts import Script, table
-
-__all__ = ["Panel", "experiment", "microseconds", "panels", "table"]
+from ..scripts import Script
 
 Panel: TypeAlias = Any
 

@@ -29,6 +29,8 @@ def write_atomically(path: Path, data: bytes) -> None:
 def check_writable(path: Path) -> None:
     """Refuse now what `write_atomically` would refuse after a long run."""
     _require_file(path)
+    if path.exists() and not os.access(path, os.W_OK):
+        raise UcascadeError(f"{path}: it is read-only")
     existing = next(folder for folder in path.absolute().parents if folder.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
         raise UcascadeError(f"{path}: cannot write it: {existing} is not a writable folder")

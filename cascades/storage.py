@@ -76,10 +76,12 @@ def shipped_names() -> list[str]:
 
 
 def load(model: str | Path) -> Model:
-    """Read a model file, or the shipped model of that name if there is no such file."""
+    """Read a model file, or else the shipped model of that name, or else that name with .ucm."""
     path = Path(model)
     if not path.is_file() and str(model) in shipped_names():
         path = SHIPPED / f"{model}{SUFFIX}"
+    elif not path.is_file() and Path(f"{model}{SUFFIX}").is_file():
+        path = Path(f"{model}{SUFFIX}")
     try:
         with path.open("rb") as file:
             data = file.read(_HEADER.size + MAX_BYTES + 1)

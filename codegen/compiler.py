@@ -34,7 +34,10 @@ def cached(suffix: str, inputs: Sequence[str], build: Callable[[Path], Path]) ->
             data = build(Path(folder)).read_bytes()
         # Windows cannot replace a library that another run has just built and loaded.
         if not path.exists():
-            write_atomically(path, data)
+            try:
+                write_atomically(path, data)
+            except UcascadeError as error:
+                raise UcascadeError(f"{error}; set UCASCADE_CACHE to another folder") from error
     return path
 
 

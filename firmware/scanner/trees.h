@@ -201,6 +201,10 @@ UC_OUTLINE void uc_later_stages(uc_rows *rows, int32_t x, int32_t sum)
     uc_hit(scan, rows->index, &box);
 }
 
+#define UC_HEAD_TEST(at) \
+    UC_WITHIN(centre[pairs[2 * (at)]] - centre[pairs[2 * (at) + 1]], tree[(at) * UC_NODE_BYTES + 4], \
+              tree[(at) * UC_NODE_BYTES + 5])
+
 /* The sweep for any model. An emitted header has its own, with the first stage written out. */
 UC_OUTLINE void uc_trees_sweep(uc_scan *scan, int32_t index, const uc_region *region)
 {
@@ -220,11 +224,13 @@ UC_OUTLINE void uc_trees_sweep(uc_scan *scan, int32_t index, const uc_region *re
             UC_TRACE_HEAD(rows, x);
             for (step = 0; step < count; step++) {
                 int32_t at = 0, output;
-                do {
-                    const uint8_t *node = tree + at * UC_NODE_BYTES;
-                    int32_t difference = centre[pairs[2 * at]] - centre[pairs[2 * at + 1]];
-                    at += at + 1 + UC_WITHIN(difference, node[4], node[5]);
-                } while (at < nodes);
+                if (nodes == 7) {
+                    /* The usual depth, written out. */
+                    at = 1 + UC_HEAD_TEST(0);
+                    at += at + 1 + UC_HEAD_TEST(at);
+                    at += at + 1 + UC_HEAD_TEST(at);
+                }
+                while (at < nodes) at += at + 1 + UC_HEAD_TEST(at);
                 output = (int8_t)tree[nodes * (UC_NODE_BYTES - 1) + at];
                 sum += output;
                 UC_TRACE(scan, step, output, sum);

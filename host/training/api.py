@@ -17,12 +17,13 @@ from ...cascades.scan import Scan
 from ..detector import Detector
 from ..parallel import cores
 from ..report import check_report_path, write_report
-from . import inputs, positives
+from . import inputs, positives, warp
 from .boosting import Rule
 from .budget import budget_for
 from .finishing import Outcome, finish
-from .job import Job, Progress
+from .job import Job
 from .material import Choices, prepare
+from .progress import Progress
 
 METHODS = ("trees", "viola-jones", "bhog")
 
@@ -91,6 +92,8 @@ def train(
     try:
         # BLAS on one thread adds in one order, so that a seed always gives the same bytes.
         with threadpool_limits(1):
+            if not warp.is_compiled():
+                progress.say("Compiling the trainer as it goes (only this once; half a minute).")
             progress.reach(0, f"reading {len(examples) + len(plain):,} images")
             material = prepare(examples, plain, choices, seed, threads, trainer.CUTOUT_SIZE)
             for line in (*material.notes, material.description()):

@@ -2,7 +2,6 @@
 
 import hashlib
 import shutil
-import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -10,7 +9,6 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-from tqdm import tqdm
 
 from ...cascades import storage
 from ...cascades.errors import UcascadeError
@@ -21,39 +19,11 @@ from ..parallel import ordered_map
 from .boosting import Rule
 from .budget import Budget
 from .material import Material
+from .progress import Progress
 from .validation import Validation
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-
-class Progress:
-    """A bar with the time left on a terminal, and a line now and then elsewhere."""
-
-    def __init__(self, quiet: bool = False) -> None:
-        self._quiet = quiet
-        self._bar = tqdm(
-            total=1.0,
-            disable=quiet,
-            smoothing=0,
-            miniters=0,
-            mininterval=0.2 if sys.stderr.isatty() else 10,
-            maxinterval=float("inf"),
-            bar_format="{percentage:3.0f}% |{bar:20}| {elapsed}, {remaining} left: {desc}"
-            + ("" if sys.stderr.isatty() else "\n"),
-        )
-
-    def reach(self, share: float, doing: str) -> None:
-        """Say that this share of the run's time, from 0 to 1, has passed."""
-        self._bar.set_description_str(doing, refresh=False)
-        self._bar.update(max(min(share, 1.0) - self._bar.n, 0))
-
-    def say(self, line: str) -> None:
-        if not self._quiet:
-            self._bar.write(line, file=sys.stderr)
-
-    def close(self) -> None:
-        self._bar.close()
 
 
 @dataclass

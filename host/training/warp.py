@@ -1,5 +1,8 @@
 """Compiled loops that turn, scale and relight pixels."""
 
+from pathlib import Path
+from typing import Any, cast
+
 import numba
 import numpy as np
 
@@ -109,3 +112,8 @@ def paint(
                     behind = np.float32(tiles[index, y, x])
                     plane[y, x] = behind + (plane[y, x] - behind) * cover[y, x] / np.float32(255)
         relight(plane, lights[index], noise, tiles[index])
+
+
+def is_compiled() -> bool:
+    """Whether an earlier run has left these loops in numba's cache."""
+    return any(Path(cast(Any, paint).stats.cache_path).glob("warp.paint-*.nbi"))

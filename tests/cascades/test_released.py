@@ -7,7 +7,6 @@ import json
 from pathlib import Path
 
 import pytest
-
 import ucascade
 
 from ..models import blobs

@@ -91,3 +91,16 @@ def test_a_failed_save_leaves_the_old_file_and_no_other(tmp_path, monkeypatch):
         storage.save(random_trees(1), path)
     assert hashlib.sha256(path.read_bytes()).digest() == before
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_the_suffix_may_be_left_out(tmp_path):
+    storage.save(random_trees(name="mine"), tmp_path / "mine.ucm")
+    assert storage.load(tmp_path / "mine").name == "mine"
+
+
+def test_a_read_only_model_is_not_replaced(tmp_path, monkeypatch):
+    path = tmp_path / "mine.ucm"
+    storage.save(random_trees(0), path)
+    monkeypatch.setattr("os.access", lambda name, _: name != path)  # root may write anything
+    with pytest.raises(UcascadeError, match="read-only"):
+        storage.save(random_trees(1), path)

@@ -70,9 +70,11 @@ def finish(job: Job, model: Model) -> Outcome:
         "held-out recall" if job.material.held_out else "recall on training objects": (
             f"{recall:.1%} {basis}, at the default threshold of {threshold}"
         ),
-        "false alarms": f"{false_rates[chosen]:.3f} a frame, in the {validation.frames:,.0f} frames "
-        f"of {'held-out' if job.material.plentiful else 'held-out and generated'} background that "
-        "set the threshold",
+        "false alarms": (
+            f"{false_rates[chosen]:.3f} a frame, in the {validation.frames:,.0f} frames of "
+            f"{'held-out' if job.material.plentiful else 'held-out and generated'} background "
+            "that set the threshold"
+        ),
         "speed": _speed(cost, job.budget),
         "memory": f"{_size(cost) / 1000:.0f} kB for module and workspace at 320x240",
         "smallest object": f"{model.min_size} px on its short side",

@@ -30,6 +30,7 @@ class Appetite:
     negatives: int
     frames: int  # the most that are scanned for negatives
     length: int  # trees of the last stage that negatives must pass
+    stray: float = 0  # the share of positives that start a scale off
 
 
 def train_judges(
@@ -59,7 +60,12 @@ def train_judges(
     objects = Pool.joined(
         [
             source.with_stages(lenient[:length]).positives(
-                f"judge {length}", read, job.material.train, appetite.positives * thirds // 3, 1
+                f"judge {length}",
+                read,
+                job.material.train,
+                appetite.positives * thirds // 3,
+                1,
+                appetite.stray,
             )
             for length, thirds in ((len(lenient), 2), (2, 1))
         ]

@@ -29,6 +29,8 @@ def plan_for(material: Material, effort: float) -> Plan:
     def count(few: int, many: int) -> int:
         return max(round(sized(few, many) * effort), 200)
 
+    # Trees that have seen few objects also pass windows of the wrong size.
+    stray = 0.5 * (1 - wealth)
     head = Recipe(
         trees=24,
         depth=3,
@@ -43,6 +45,7 @@ def plan_for(material: Material, effort: float) -> Plan:
         frames=count(400, 12_000),
         price=sized(2e7, 8e6),
         enough=sized(20, 0.5),
+        stray=stray,
     )
     later = replace(head, depth=4, shrink=sized(0.35, 0.65), effort=count(600, 6000))
     stages = [
@@ -65,5 +68,7 @@ def plan_for(material: Material, effort: float) -> Plan:
             8, sized(1.125, 1.0) - 1, Schedule(4 * round(sized(16, 19)), steps, decay, noise)
         ),
     ]
-    appetite = Appetite(count(40_000, 600_000), count(60_000, 800_000), count(1500, 50_000), 12)
+    appetite = Appetite(
+        count(40_000, 600_000), count(60_000, 800_000), count(1500, 50_000), 12, stray
+    )
     return Plan(stages, judges, appetite, 0.08 * wealth)

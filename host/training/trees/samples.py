@@ -94,8 +94,11 @@ class Source:
             mined.samples, self._sums(mined.hits), np.zeros((len(mined.hits), 4))
         ), mined.rate
 
-    def positives(self, purpose: str, read: Reader, half: Half, count: int, windows: int) -> Pool:
-        """What passes of `count` windows, `windows` of them on each jittered picture."""
+    def positives(
+        self, purpose: str, read: Reader, half: Half, count: int, windows: int, stray: float = 0
+    ) -> Pool:
+        """What passes of `count` windows, `windows` of them on each jittered picture. A share of
+        them, `stray`, is a scale too large or too small."""
         scales = self.layout.scales(0)
         scanner, rng = self.scanner(scales), self.job.rng(purpose)
         pictures = -(-count // windows)
@@ -121,8 +124,14 @@ class Source:
             centres = np.repeat(truth[:, :2] + truth[:, 2:] / 2, windows, axis=0)
             reach = _REACH * np.sqrt(nominal * np.sqrt(nominal.prod()))  # as strides are
             centres += rng.uniform(-1, 1, centres.shape) * reach
-            centres = np.round(centres / 2**scale.level).astype(int) << scale.level
-            regions = np.column_stack([np.full(len(centres), index), centres, centres])
+            indices = np.full(len(centres), index)
+            if stray:
+                indices += rng.choice(
+                    [-1, 0, 1], len(indices), p=[stray / 3, 1 - stray, stray * 2 / 3]
+                )
+            levels = np.array([scales[max(each, 0)].level for each in indices])[:, None]
+            centres = np.round(centres / 2**levels).astype(int) << levels
+            regions = np.column_stack([indices.clip(0), centres, centres])
             hits = scanner.mine(frame, regions)
             middle = hits[:, 1:3] + hits[:, 3:5] / 2
             column, row = (middle // tile).astype(int).T

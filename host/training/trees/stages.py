@@ -36,6 +36,7 @@ class Recipe:
     frames: int  # the most that are scanned for one pool of negatives
     price: float  # instructions a frame that losing every positive would be worth
     enough: float  # hits a frame at which no more trees are added
+    stray: float = 0  # the share of wrongly sized windows that the moves also learn to correct
 
 
 class _Alive:
@@ -116,6 +117,12 @@ def train_stage(
         kept = len(held.rows) / max(len(held.pool), 1)
         state = f"{name}, tree {tree + 1}: keeps {kept:.1%} of held-out windows, {rate:,.1f} false"
         report((tree + 1) / (recipe.trees + recipe.moves), state)
+    if recipe.stray and recipe.moves:
+        passed = source.with_stages([*done, stage()])
+        pool = passed.positives(
+            f"{name} moves", read, material.train, recipe.positives, 2, recipe.stray
+        )
+        objects = _Alive(pool)
     return stage(_train_moves(job, rng, points, recipe, objects) if len(objects.rows) else None)
 
 

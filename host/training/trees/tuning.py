@@ -59,8 +59,9 @@ class Tuner:
         return round(np.clip(per_octave, 0, 3) * SCORE_UNIT * np.log2(STEP))
 
     def _model(self, stride: float, tuning: Tuning, pooled: bool = True) -> Model:
-        # A weak model often fires on a part of the object, which must not hide the whole.
-        merge = Merge(join=6 if self._trusting else 7, pooled=pooled, mutual=self._trusting)
+        # A weak model also fires beside the object and on its parts. Those hits must neither be
+        # averaged into its box nor hide it.
+        merge = Merge(join=6 if self._trusting else 9, pooled=pooled, mutual=self._trusting)
         scales = self.layout.scales(stride)
         preset = Preset(scales=scales, threshold=0, merge=merge, tuning=asdict(tuning))
         presets = dict.fromkeys(PRESETS, preset)
@@ -80,8 +81,8 @@ class Tuner:
     def _fitting(self, budget: Budget) -> Tuning:
         """The judge and the length that fit in the memory."""
         doubt = {"doubt_from": EVEN_ODDS - 2 * SCORE_UNIT, "doubt_to": EVEN_ODDS + 5 * SCORE_UNIT}
-        tuning = Tuning(judge=0, length=1, bias=EVEN_ODDS, best_gain=40, total_gain=8, **doubt)
-        tuning = replace(tuning, size_gain=self._size_gain)
+        tuning = Tuning(judge=0, length=1, bias=EVEN_ODDS, best_gain=40, **doubt)
+        tuning = replace(tuning, size_gain=self._size_gain, total_gain=8 if self._trusting else 3)
         if budget.instructions >= _LEAN:
             tuning = replace(tuning, second=0)
         if budget.instructions >= _RICH:
@@ -169,7 +170,7 @@ class Tuner:
         tuning = tried[start, extra, repr(base)][1] or replace(
             base, head=_RAISES[-1], tail=_RAISES[-1]
         )
-        # However few false alarms validation shows, the default reports no box that the judge doubts.
+        # However few false alarms validation shows, the default leaves out what the judge doubts.
         return replace(
             self._model(_STRIDES[start], tuning).presets[PRESETS[0]], threshold=EVEN_ODDS
         )

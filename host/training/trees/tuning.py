@@ -1,6 +1,7 @@
 """Fitting a preset to a budget: the strides, floors and length that find the most for the cost."""
 
 import bisect
+import itertools
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -86,9 +87,8 @@ class Tuner:
         if budget.instructions >= _LEAN:
             tuning = replace(tuning, second=0)
         if budget.instructions >= _RICH:
-            large = replace(
-                tuning, second=1, doubt_from=EVEN_ODDS - 3 * SCORE_UNIT, doubt_to=_NEVER
-            )
+            doubt_from = EVEN_ODDS - 3 * SCORE_UNIT * self._trusting
+            large = replace(tuning, second=1, doubt_from=doubt_from, doubt_to=_NEVER)
             tuning = large if self._size(replace(large, length=40)) <= budget.size else tuning
         lengths = range(1, max(len(self.trees.stages[-1].scores), 1) + 1)
         fit = bisect.bisect(
@@ -153,23 +153,33 @@ class Tuner:
                 tried[index, extra, repr(base)] = self._merit(_STRIDES[index], tuning), tuning
             return tried[index, extra, repr(base)][0]
 
+        def near(index: int, denser: int) -> range:
+            return range(min(index + 1, len(_STRIDES) - 1), max(index - denser, 0) - 1, -1)
+
         # From the densest stride that fits with the floors as trained, one setting at a time.
         start = bisect.bisect_left(
             _STRIDES, -goal, key=lambda stride: -self.validation.work(self._scanner(stride, base))
         )
         start, extra = min(start, len(_STRIDES) - 2), 0 if goal > _LEAN else 30
-        for lap in range(2 if self._trusting else 1):
-            near = range(max(start - (1 if lap else 4), 0), min(start + 2, len(_STRIDES)))
-            start = max(reversed(near), key=lambda index: merit(index, extra, base))
-            extra = max((extra, extra - 30, extra + 30), key=lambda e: merit(start, e, base))
-            for name in _REFINED if self._trusting else ():
-                value = getattr(base, name)
-                values = (value, value * 3 // 4, value * 4 // 3) if value != _NEVER else (value,)
-                bases = [replace(base, **{name: each}) for each in values]
-                base = max(bases, key=lambda each: merit(start, extra, each))
-        tuning = tried[start, extra, repr(base)][1] or replace(
-            base, head=_RAISES[-1], tail=_RAISES[-1]
-        )
+        if self._trusting:
+            for lap in range(2):
+                start = max(near(start, 1 if lap else 4), key=lambda i: merit(i, extra, base))
+                extra = max((extra, extra - 30, extra + 30), key=lambda e: merit(start, e, base))
+                for name in _REFINED:
+                    value = getattr(base, name)
+                    values = (
+                        (value, value * 3 // 4, value * 4 // 3) if value != _NEVER else (value,)
+                    )
+                    bases = [replace(base, **{name: each}) for each in values]
+                    base = max(bases, key=lambda each: merit(start, extra, each))
+        else:
+            # A weak first stage is best left loose, with the later ones doing the dropping.
+            pairs = itertools.product(near(start - 1, 4)[::2], (70, 30, 110))
+            start, extra = max(pairs, key=lambda pair: merit(pair[0], pair[1], base))
+            start = max(near(start, 1), key=lambda i: merit(i, extra, base))
+        tuning = tried[start, extra, repr(base)][1]
+        if tuning is None:
+            start, tuning = -1, replace(base, head=_RAISES[-1] // 2, tail=_RAISES[-1] // 2)
         # However few false alarms validation shows, the default leaves out what the judge doubts.
         return replace(
             self._model(_STRIDES[start], tuning).presets[PRESETS[0]], threshold=EVEN_ODDS

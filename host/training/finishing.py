@@ -45,7 +45,9 @@ def finish(job: Job, model: Model) -> Outcome:
         threshold = validation.threshold(false_scores, _FALSE_ALARMS)
         if not job.material.plentiful:
             # A few backgrounds miss some of what real rooms hold, so go on along the curve.
-            threshold += (threshold - validation.threshold(false_scores, 10 * _FALSE_ALARMS)) // 2
+            threshold += (
+                (threshold - validation.threshold(false_scores, 10 * _FALSE_ALARMS)) * 3 // 4
+            )
         threshold = max(threshold, preset.threshold)
         false_rates[name] = float((false_scores >= threshold).sum() / validation.frames)
         model = replace(

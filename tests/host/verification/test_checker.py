@@ -43,8 +43,8 @@ def test_a_random_model_is_exact(family):
 
 def test_a_long_trace_is_read_in_pages_on_every_target():
     subject = fresh_header(MODEL, Scan())
-    whole, paged = check(subject), check(subject, targets=ALL_TARGETS, page=4999)
-    assert whole.compared[HOST].steps > 3 * 4999
+    whole, paged = check(subject), check(subject, targets=ALL_TARGETS, page=3999)
+    assert whole.compared[HOST].steps > 3 * 3999
     assert paged.passed, paged
     assert paged.compared == dict.fromkeys(ALL_TARGETS, whole.compared[HOST])
 

@@ -32,6 +32,7 @@ _CODE_BYTES = 8300  # of the scanner on a Cortex-M0+ ...
 _HEAD_NODE_BYTES = 22  # ... and of each node that is written out
 _LEAN = 2e6  # instructions from which doubtful boxes are worth a second look ...
 _RICH = 5e6  # ... and from which all are, by the larger judge
+_USEFUL = 0.4  # of the recall that the cascade has as it was trained
 _NEVER = MAX_SCORE + 1
 _REFINED = ("trust", "sure", "doubt_to", "best_gain")
 
@@ -140,11 +141,19 @@ class Tuner:
         return fmean(np.mean(scores >= validation.threshold(false, r / every)) for r in rates)
 
     def preset(self, budget: Budget) -> Preset:
-        """The best preset within the budget, or the cheapest if none is."""
-        goal, base = (
-            _SPARE * budget.instructions,
-            self._with_short_cuts(self._fitting(budget), budget),
-        )
+        """The best preset within the budget. Where that one would find next to nothing, it is the
+        cheapest found that does not, and costs more."""
+        base = self._with_short_cuts(self._fitting(budget), budget)
+        goal, useful = _SPARE * budget.instructions, _USEFUL * self._merit(0.2, base)
+        while True:
+            merit, stride, tuning = self._search(goal, base)
+            if tuning is not None and (merit >= useful or goal > 100 * budget.instructions):
+                # However few false alarms validation shows, leave out what the judge doubts.
+                return replace(self._model(stride, tuning).presets[PRESETS[0]], threshold=EVEN_ODDS)
+            goal *= 1.5
+
+    def _search(self, goal: float, base: Tuning) -> tuple[float, float, Tuning | None]:
+        """The best merit found for this cost, and its stride and tuning."""
         tried: dict[tuple[int, int, str], tuple[float, Tuning | None]] = {}
 
         def merit(index: int, extra: int, base: Tuning) -> float:
@@ -177,10 +186,5 @@ class Tuner:
             pairs = itertools.product(near(start - 1, 4)[::2], (70, 30, 110))
             start, extra = max(pairs, key=lambda pair: merit(pair[0], pair[1], base))
             start = max(near(start, 1), key=lambda i: merit(i, extra, base))
-        tuning = tried[start, extra, repr(base)][1]
-        if tuning is None:
-            start, tuning = -1, replace(base, head=_RAISES[-1] // 2, tail=_RAISES[-1] // 2)
-        # However few false alarms validation shows, the default leaves out what the judge doubts.
-        return replace(
-            self._model(_STRIDES[start], tuning).presets[PRESETS[0]], threshold=EVEN_ODDS
-        )
+        best, tuning = tried[start, extra, repr(base)]
+        return best, _STRIDES[start], tuning

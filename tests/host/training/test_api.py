@@ -75,6 +75,13 @@ def test_one_picture_of_a_logo_is_enough_and_fits_a_budget(tmp_path):
     assert int(detector.summary["speed"].split("; ")[1].split()[0]) >= 60
 
 
+def test_a_budget_in_which_nothing_is_found_is_refused_with_one_that_would_do(tmp_path):
+    signs(tmp_path / "train", 20, 0)
+    with pytest.raises(ucascade.UcascadeError, match=r"What would fit is --fps \d"):
+        ucascade.train(tmp_path / "train", tmp_path / "m", fps=165, min_size=16, **QUICK)
+    assert not (tmp_path / "m").exists()
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -43,11 +43,9 @@ def finish(job: Job, model: Model) -> Outcome:
         preset, scanner = model.presets[name], Scanner(model, Scan(name, threshold=0))
         false_scores = validation.false_scores(scanner)
         threshold = validation.threshold(false_scores, _FALSE_ALARMS)
-        if not job.material.plentiful:
-            # A few backgrounds miss some of what real rooms hold, so go on along the curve.
-            threshold += (
-                (threshold - validation.threshold(false_scores, 10 * _FALSE_ALARMS)) * 3 // 4
-            )
+        # A few backgrounds miss some of what real rooms hold, so go on along the curve.
+        decade = threshold - validation.threshold(false_scores, 10 * _FALSE_ALARMS)
+        threshold += int(decade * np.interp(job.material.real_frames, (500, 1500), (0.75, 0)))
         threshold = max(threshold, preset.threshold)
         false_rates[name] = float((false_scores >= threshold).sum() / validation.frames)
         model = replace(

@@ -37,7 +37,6 @@ int detect(const job *, void *, int);
 int track(const job *, void *, size_t, void *, int);
 int mine(const job *, const void *, int, void *, int, uint32_t *);
 """
-_PROBE = "int (*)(const job *, const void *, int, void *, int)"
 
 _ffi: Any = cffi.FFI()  # its stubs do not know that an array is a buffer
 _ffi.cdef(_DECLARATIONS)
@@ -50,7 +49,7 @@ def _library(family: str) -> Any:
     for line in source.splitlines():
         if line.startswith("EXPORT int read_"):
             name = line.removeprefix("EXPORT int ").partition("(")[0]
-            _ffi.cdef(_PROBE.replace("(*)", name) + ";", override=True)
+            _ffi.cdef(f"int {name}(const job *, const void *, int, void *, int);", override=True)
     notice = f"Compiling the {family} scanner for this computer (only this once)."
     return _ffi.dlopen(str(shared_library(source, notice=notice)))
 

@@ -40,9 +40,9 @@ class Method(Protocol):
 class Trained(Detector):
     """A detector fresh from training. `summary` says how good it is."""
 
-    def __init__(self, outcome: Outcome) -> None:
-        super().__init__(outcome.model)
-        self.summary = outcome.summary
+    def __init__(self, model: Model, summary: dict[str, str]) -> None:
+        super().__init__(model)
+        self.summary = summary
 
 
 def train(
@@ -105,8 +105,8 @@ def train(
             progress.reach(1, "done")
     finally:
         progress.close()
-    trained = Trained(outcome)
-    trained.model = replace(outcome.model, notes={"method": method, **outcome.summary})
+    notes = {"method": method, **outcome.summary}
+    trained = Trained(replace(outcome.model, notes=notes), outcome.summary)
     if output:
         trained.save(Path(output))
     job.discard_checkpoints()

@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -53,7 +53,7 @@ class Job:
         """Random numbers that depend only on the seed and on what they are for."""
         return np.random.default_rng([self.seed, zlib.crc32(repr(purpose).encode())])
 
-    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Generator[R, None, None]:
         """`function` of each item, in order, on all threads. `items` may be endless."""
         return ordered_map(function, items, self.threads)
 

@@ -52,6 +52,11 @@ class Material:
     digest: str  # of all that a method can see
 
     @property
+    def shape(self) -> np.ndarray:
+        """The usual box's width and height, when its short side is 1."""
+        return np.array([self.aspect, 1]) / min(self.aspect, 1)
+
+    @property
     def plentiful(self) -> bool:
         """Whether there is enough real background to tell what background seldom scores."""
         return self.real_frames >= _ENOUGH_FRAMES

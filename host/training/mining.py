@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -55,8 +54,7 @@ def mine(
 
     parts: list[tuple[np.ndarray, np.ndarray, int, float]] = []
     have = frames = 0
-    batches: Any = job.map(scan, range(1 << 30))
-    with closing(batches):
+    with closing(job.map(scan, range(1 << 30))) as batches:
         for found in batches:
             parts += found
             have += sum(len(part[0]) for part in found)

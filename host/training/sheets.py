@@ -36,7 +36,7 @@ def draw_sheet(
 def misfit_sheets(material: Material, rng: np.random.Generator) -> list[Backdrop]:
     """Backdrops that show parts of objects, for data whose own images give none."""
     half, sheets = material.train, []
-    shape = np.array([material.aspect, 1]) / min(material.aspect, 1)
+    shape = material.shape
     for _ in range(0 if material.whole_scenes else min(len(half.backdrops) // 16, 200)):
         size = shape * material.min_size * np.exp(rng.uniform(0.2, 1.2))
         tile = np.ceil(1.2 * size + 0.2 * size.min()).astype(int)

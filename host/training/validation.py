@@ -40,7 +40,7 @@ class Validation:
         picks = np.resize(
             rng.permutation(len(half.cutouts)), (-(-objects // _PER_SHEET), _PER_SHEET)
         )
-        shape = np.array([material.aspect, 1]) / min(material.aspect, 1)
+        shape = material.shape
         sheets = []
         for chosen in picks[np.argsort(np.median(half.cutouts.sides[picks], axis=1))]:
             usual = np.median(half.cutouts.sides[chosen])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...cascades.trees import CELL, DIRECTIONS, Judge
+from ...cascades.trees import Judge
 from ...codegen.library import Scanner
 from ...host.training.boosting import Rule
 from ...host.training.job import Job
@@ -63,9 +63,9 @@ def _judges(job: Job) -> list[list[float]]:
     """As `_leaves`, for each seed, on the windows that a short stage of trees passes."""
     material, layout = job.material, Layout.of(job.material)
     grid = layout.judge_grid(7, 0)
-    size = (grid.columns // CELL) * (grid.rows // CELL) * DIRECTIONS
     source = Source.of(job, layout)
-    blank = network.Network(size, 4, np.zeros(size), job.rng()).judge(grid, layout.judge_span)
+    blank = network.blank_judge(grid, layout.judge_span)
+    size = blank.hidden_weights.shape[1]
     source = source.with_stages([train_stage(source, [], _GATE, lambda *_: None)], blank)
 
     def read(scanner: Scanner, frame: np.ndarray, hits: np.ndarray) -> np.ndarray:

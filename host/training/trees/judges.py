@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ....cascades.errors import UcascadeError
-from ....cascades.trees import CELL, DIRECTIONS, Judge, Stage
+from ....cascades.trees import Judge, Stage
 from ....codegen.library import Scanner
 from . import network
 from .samples import Pool, Source
@@ -42,11 +42,8 @@ def train_judges(
 ) -> tuple[Judge, ...]:
     job, layout = source.job, source.layout
     grids = [layout.judge_grid(recipe.cells, recipe.margin) for recipe in recipes]
-    sizes = [(grid.columns // CELL) * (grid.rows // CELL) * DIRECTIONS for grid in grids]
-    blanks = [
-        network.Network(size, 4, np.zeros(size), job.rng()).judge(grid, layout.judge_span)
-        for grid, size in zip(grids, sizes, strict=True)
-    ]
+    blanks = [network.blank_judge(grid, layout.judge_span) for grid in grids]
+    sizes = [blank.hidden_weights.shape[1] for blank in blanks]
     readers = [source.with_stages(stages, blank).scanner(layout.scales(1)) for blank in blanks]
 
     def read(_: Scanner, frame: np.ndarray, hits: np.ndarray) -> np.ndarray:

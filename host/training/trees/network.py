@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....cascades.trees import DIRECTIONS, Grid, Judge
+from ....cascades.trees import CELL, DIRECTIONS, Grid, Judge
 from .samples import Pool
 
 SCORE_UNIT = 32
@@ -89,6 +89,12 @@ class Network:
             output_biases=np.round(output_biases).astype(np.int64),
             output_shift=_OUTPUT_SHIFT,
         )
+
+
+def blank_judge(grid: Grid, span: int) -> Judge:
+    """An untrained judge, through which the scanner gives this grid's features."""
+    inputs = (grid.columns // CELL) * (grid.rows // CELL) * DIRECTIONS
+    return Network(inputs, 4, np.zeros(inputs), np.random.default_rng(0)).judge(grid, span)
 
 
 def fit(

@@ -107,6 +107,7 @@ class Source:
             :pictures
         ]
         steps = choose_scales(scales, half, picks, rng)
+        scale_levels = np.array([scale.level for scale in scales])
         tasks = []
         for index in np.unique(steps).tolist():
             some = picks[steps == index]
@@ -129,9 +130,10 @@ class Source:
                 indices += rng.choice(
                     [-1, 0, 1], len(indices), p=[stray / 3, 1 - stray, stray * 2 / 3]
                 )
-            levels = np.array([scales[max(each, 0)].level for each in indices])[:, None]
+            indices = indices.clip(0)
+            levels = scale_levels[indices, None]
             centres = np.round(centres / 2**levels).astype(int) << levels
-            regions = np.column_stack([indices.clip(0), centres, centres])
+            regions = np.column_stack([indices, centres, centres])
             hits = scanner.mine(frame, regions)
             middle = hits[:, 1:3] + hits[:, 3:5] / 2
             column, row = (middle // tile).astype(int).T
